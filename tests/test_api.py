@@ -34,7 +34,7 @@ def test_importing_it_loads_no_slow_library():
     program = "import sys, forewarn.api; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], encoding="utf-8").split()
     assert "pandas" in loaded
-    assert not {"matplotlib", "numba", "statsmodels", "wasmtime", "pynwb", "serial"} & set(loaded)
+    assert not {"matplotlib", "numba", "wasmtime", "pynwb", "serial"} & set(loaded)
 
 
 def test_its_page_lists_every_name():

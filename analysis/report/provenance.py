@@ -10,7 +10,7 @@ from forewarn.analysis.behaviour.wording import joined
 from forewarn.analysis.dataset import Dataset
 from forewarn.analysis.report.inputs import ReportInput
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib", "numba", "snakemake")
+_LIBRARIES = ("numpy", "pandas", "scipy", "matplotlib", "numba", "snakemake")
 
 
 def versions(data: Dataset) -> dict[str, str]:

@@ -6,20 +6,58 @@ leaves out one rat at a time (Mancl and DeRouen's correction), with Satterthwait
 sandwich rejects about twice too often with eight rats to a group.
 """
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
 from forewarn.analysis.statistics.contrasts import holm, satterthwaite, too_few
 from forewarn.analysis.statistics.planned import Contrast
 from forewarn.core.arrays import Floats, Indices
 
 COLUMNS = ("contrast", "estimate", "ci_low", "ci_high", "t", "df", "p", "p_adjusted", "note")
-_LARGEST_LOGIT = 15
+_FLAT_GRADIENT = 1e-9
+_SETTLED_LOGIT = 1e-4
+
+
+class _Counts(NamedTuple):
+    """Some trials, a row each. The logit of a response being in the CS is linear in `design`."""
+
+    design: Floats
+    offset: Floats
+    in_cs: Floats
+    total: Floats
+
+    def of(self, rows: Indices) -> "_Counts":
+        return _Counts(*(column[rows] for column in self))
+
+    def logits(self, coefficients: Floats) -> Floats:
+        return self.design @ coefficients + self.offset
+
+    def loss(self, coefficients: Floats) -> float:
+        """Minus the binomial log-likelihood, without its constant."""
+        logits = self.logits(coefficients)
+        return float(self.total @ np.logaddexp(0, logits) - self.in_cs @ logits)
+
+    def gradient(self, coefficients: Floats) -> Floats:
+        expected: Floats = self.total * expit(self.logits(coefficients))
+        return (expected - self.in_cs) @ self.design
+
+    def information(self, coefficients: Floats) -> Floats:
+        logits = self.logits(coefficients)
+        variance: Floats = self.total * expit(logits) * expit(-logits)
+        return (self.design.T * variance) @ self.design
+
+    def is_least_at(self, coefficients: Floats) -> bool:
+        """Whether Newton's method would stay here.
+
+        If some trials can be predicted perfectly, the loss falls for ever and its steps stay large.
+        """
+        step = np.linalg.pinv(self.information(coefficients)) @ self.gradient(coefficients)
+        return bool((np.abs(step) < _SETTLED_LOGIT).all())
 
 
 class _TrialFit(NamedTuple):
@@ -68,35 +106,36 @@ def _problem(group: str, trials: pd.DataFrame) -> str | None:
 
 def _fit(trials: pd.DataFrame, groups: list[str]) -> _TrialFit | None:
     """None if the fit does not converge."""
-    # These take as long to import as all the rest of the analysis.
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-    from statsmodels.tools.sm_exceptions import ModelWarning
-
     group = pd.Index(groups).get_indexer(pd.Index(trials["group"]))
     design = np.eye(len(groups))[group]
     place = trials["place"].to_numpy(float)
     sloped = np.column_stack([design, (place - place.mean()) / (place.std() or 1)])
     if np.linalg.matrix_rank(sloped) > len(groups):
         design = sloped
-    counts = trials[["cs_count", "pre_count"]].to_numpy(float)
-    offset = np.log(trials["cs_seconds"] / trials["pre_seconds"]).to_numpy()
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore", ModelWarning)  # separation is caught just below
-        result = GLM(counts, design, Binomial(), offset=offset).fit()
-    if not result.converged or not (np.abs(result.params) < _LARGEST_LOGIT).all():
+    counts = _Counts(
+        design,
+        offset=np.log(trials["cs_seconds"] / trials["pre_seconds"]).to_numpy(),
+        in_cs=trials["cs_count"].to_numpy(float),
+        total=(trials["cs_count"] + trials["pre_count"]).to_numpy(float),
+    )
+    best = minimize(
+        counts.loss,
+        np.zeros(design.shape[1]),
+        method="trust-exact",
+        jac=counts.gradient,
+        hess=counts.information,
+        tol=_FLAT_GRADIENT,
+    ).x
+    if not counts.is_least_at(best):
         return None
 
-    total, share = counts.sum(axis=1), np.asarray(result.mu)
     rat = pd.factorize(trials["rat"])[0]
     rats = [np.flatnonzero(rat == each) for each in range(rat.max() + 1)]
-    weighted = design * (total * share * (1 - share))[:, None]
-    information = np.array([weighted[own].T @ design[own] for own in rats])
-    residuals = trials["cs_count"].to_numpy(float) - total * share
-    scores = np.array([residuals[own] @ design[own] for own in rats])
+    information = np.array([counts.of(own).information(best) for own in rats])
+    scores = np.array([-counts.of(own).gradient(best) for own in rats])
     without = np.linalg.pinv(information.sum(axis=0) - information)
     influence = np.einsum("rij,rj->ri", without, scores)
-    return _TrialFit(result.params, influence, group[[own[0] for own in rats]])
+    return _TrialFit(best, influence, group[[own[0] for own in rats]])
 
 
 def _test(contrast: Contrast, groups: list[str], fit: _TrialFit) -> Mapping[str, float | str]:

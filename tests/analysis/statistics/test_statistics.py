@@ -180,6 +180,15 @@ def test_the_trial_model_agrees_with_a_bias_reduced_gee_on_single_responses():
     assert row["df"] < 11
 
 
+def test_trials_that_the_slope_predicts_perfectly_are_not_tested():
+    trials = drawn_trials()
+    is_first = trials.groupby("rat").cumcount() == 0
+    is_second = trials.groupby("rat").cumcount() == 1
+    trials = trials.assign(pre_count=3 * is_first, cs_count=2 * is_second)[is_first | is_second]
+    row = trial_model(trials, PAPER[1:2]).iloc[0]
+    assert row["note"] == "Not tested: the fit did not converge."
+
+
 def test_a_trial_model_that_cannot_converge_says_so():
     trials = drawn_trials()
     trials.loc[trials["group"] == "PW", "cs_count"] = 0
