@@ -11,7 +11,7 @@ import numpy as np
 
 from forewarn.analysis.dataset.edges import pair_edges
 from forewarn.analysis.dataset.planned_sessions import trial_marks, typed_trials
-from forewarn.core.drift import recorded_drift
+from forewarn.core.drift import drift_of
 from forewarn.core.errors import InputError
 from forewarn.core.events import (
     NO_END,
@@ -25,7 +25,7 @@ from forewarn.core.events import (
     Times,
 )
 from forewarn.core.plan import CUES, SessionPlan
-from forewarn.core.record import Entry, Header, Record, read_record
+from forewarn.core.record import Header, Record, read_record
 from forewarn.core.record.entries import RESTORE, parse_entries
 from forewarn.core.record.outcome import outcome_of
 from forewarn.core.record.scores import read_scores, read_source
@@ -158,9 +158,7 @@ def contents_of(record: Record) -> RecordContents:
         Remark(entries.times[n], entries.kinds[n], entries.names[n], entries.details[n])
         for n in lines_with(*_REMARKS)
     ]
-    clock = (
-        Entry(entries.times[n], "clock", "host", entries.details[n]) for n in lines_with("clock")
-    )
+    clock = [(entries.times[n], int(entries.details[n])) for n in lines_with("clock")]
     summary = RecordSummary(
         header=record.header,
         start=start,
@@ -169,7 +167,7 @@ def contents_of(record: Record) -> RecordContents:
         current=record.settings.get("current", record.plan.current if record.plan else None),
         remarks=tuple(sorted(remarks)),
         plan=_summarise_plan(record.plan, events, end) if record.plan else None,
-        drift=recorded_drift(clock),
+        drift=drift_of(clock),
         bout_rule=_bout_rule(record.settings),
         timetabled=tuple(name for name in _in_timetables(record.settings) if name in events),
     )

@@ -45,6 +45,8 @@ def save_figure(figure: Figure, path: Path) -> None:
 def _lay_out(figure: Figure) -> None:
     """Once and for all: a figure that still has a layout engine is drawn twice for each file."""
     if figure.axes and (engine := figure.get_layout_engine()):
+        for axes in figure.axes:
+            axes.spines[:].set_in_layout(False)  # slow to measure, and never outermost
         with mpl.rc_context({"savefig.format": "svg", "figure.constrained_layout.use": False}):
             engine.execute(figure)
             figure.set_layout_engine(None)
@@ -56,7 +58,6 @@ def mark_simulated(figure: Figure) -> None:
     figure.supxlabel(SIMULATED, x=0.99, ha="right", size=9, color="#B00020")
 
 
-@styled()
 def save_with_table(
     figure: Figure, table: pd.DataFrame, stem: Path, *, simulated: bool = False
 ) -> None:
