@@ -1,5 +1,6 @@
 """Timing a command in a new process, and the made-up study that the commands are timed on."""
 
+import ctypes
 import os
 import shlex
 import statistics
@@ -7,12 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from forewarn.core.record.ledger import enter_files
 from tests.analysis.made_studies import USUAL, make_study, write_record
 
 NO_FITS = "fits: {models: []}\n"
+PR_SET_CHILD_SUBREAPER = 36
 
 
 class Cost(NamedTuple):
@@ -27,6 +30,8 @@ class Cost(NamedTuple):
 
 def python(arguments, folder):
     """Run Python in `folder`, which also keeps the models that it compiles."""
+    # The workers' server ends after its parent. Adopt it, so that their CPU time is counted.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with tempfile.TemporaryFile("w+", encoding="utf-8") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
@@ -36,6 +41,7 @@ def python(arguments, folder):
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=errors,
+            process_group=0,
         )
         process.stdin.write(b"yes\n" * 9)  # for `boxes`
         process.stdin.close()
@@ -44,7 +50,17 @@ def python(arguments, folder):
         errors.seek(0)
         if status:
             sys.exit(f"{arguments} failed:\n{errors.read()}")
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, errors.read())
+        usages = [usage, *_adopted(process.pid)]
+        cpu_seconds = sum(each.ru_utime + each.ru_stime for each in usages)
+        megabytes = max(each.ru_maxrss for each in usages) / 1024
+        return Cost(seconds, cpu_seconds, megabytes, errors.read())
+
+
+def _adopted(group):
+    """What each process that is left in this group has used, once it ends."""
+    with suppress(ChildProcessError):
+        while True:
+            yield os.wait4(-group, 0)[2]
 
 
 def forewarn(command, folder):

@@ -1,12 +1,15 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
 
 import psutil
 import pytest
 
+from forewarn import ROOT
 from tests.rig.day.made_labs import SHOCKS_ONLY, make_study
 
 STUCK_MODEL = """\
@@ -29,10 +32,11 @@ def test_no_worker_outlives_a_snakemake_that_is_stopped(tmp_path, how):
             assert forewarn.poll() is None, forewarn.stderr.read()
             time.sleep(0.1)
         worker = psutil.Process(int(marks[0].name.removeprefix("worker-")))
-        is_in_a_second_snakemake = "--target-jobs" in worker.parent().cmdline()
+        commands = [parent.cmdline() for parent in worker.parents()]
+        is_in_a_second_snakemake = any("--target-jobs" in command for command in commands)
         environment = worker.environ()
         if how == "killed":
-            worker.parent().kill()
+            next(each for each in worker.parents() if "--snakefile" in each.cmdline()).kill()
         else:
             os.killpg(forewarn.pid, signal.SIGINT)
         # The worker shares this pipe, so it ends only when the worker has.
@@ -42,6 +46,25 @@ def test_no_worker_outlives_a_snakemake_that_is_stopped(tmp_path, how):
     assert environment["OPENBLAS_NUM_THREADS"] == "1"  # from its start, before NumPy reads it
     assert b"Traceback" not in errors
     assert not list(tmp_path.glob("results/*.tsv"))
+
+
+@pytest.mark.posix
+def test_a_temporary_folder_with_a_long_name_does_not_stop_the_workers(tmp_path):
+    make_study(tmp_path, SHOCKS_ONLY)
+    (scratch := tmp_path / ("x" * 100)).mkdir()
+    command = [sys.executable, "-m", "forewarn", "analyze", tmp_path, "schedules"]
+    subprocess.run(command, check=True, env=os.environ | {"TMPDIR": str(scratch)})
+    assert list(tmp_path.glob("schedules/**/*.tsv"))
+
+
+@pytest.mark.posix
+def test_a_file_of_the_study_is_not_imported_in_place_of_a_library(tmp_path):
+    make_study(tmp_path, SHOCKS_ONLY)
+    (tmp_path / "matplotlib.py").write_text("raise SystemExit('mine')", encoding="utf-8")
+    snakemake = shutil.which("snakemake", path=sysconfig.get_path("scripts"))
+    command = [snakemake, "--snakefile", ROOT / "Snakefile", "--cores", "1", "schedules"]
+    subprocess.run(command, check=True, cwd=tmp_path)
+    assert list(tmp_path.glob("schedules/**/*.tsv"))
 
 
 def test_a_mistake_in_a_step_is_one_message(forewarn, tmp_path):

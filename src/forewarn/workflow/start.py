@@ -10,7 +10,7 @@ from forewarn.workflow.workers import prepare
 def main(workers: int) -> None:
     """As ``python -m snakemake``. While that loads, some `workers` load the analysis."""
     spare_the_collector()
-    prepare(workers, "results.ratio_figures")
+    prepare(workers)
     try:
         runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
     finally:

@@ -1,17 +1,20 @@
 """The processes that do the steps of Snakemake's jobs.
 
 A process takes a second to import pandas and matplotlib, which is longer than most steps. So each
-is kept for the next job. Another is started only when all are busy.
+is kept for the next job, and another is started only when all are busy. On Linux they are forked
+from one server, which imports the libraries for them all. Elsewhere forking is missing or unsafe.
 """
 
 import os
 import signal
+import sys
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from importlib import import_module
-from multiprocessing import get_context
+from multiprocessing import forkserver, get_context
 from pathlib import Path
+from tempfile import gettempdir
 from threading import Thread
 
 from forewarn.core.errors import WorkflowError
@@ -20,6 +23,9 @@ from forewarn.workflow.collector import spare_the_collector
 from forewarn.workflow.launch import reporting_mistakes
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_LIBRARIES = "forewarn.workflow.libraries"
+_LONGEST_SOCKET_FOLDER = 70
+"""Bytes. The server listens in the temporary folder, and a socket's whole path is at most 107."""
 
 
 @cache
@@ -28,13 +34,20 @@ def start_pool() -> ProcessPoolExecutor:
     # A job has one core, and sums must not depend on how many threads share them. NumPy reads
     # these as it is imported, so a worker must have them from its start.
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
-    return ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=_start)
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a study's own random.py would be imported for Python's
+    context = get_context("forkserver" if _can_fork() else "spawn")
+    context.set_forkserver_preload([_LIBRARIES])
+    return ProcessPoolExecutor(mp_context=context, initializer=_start)
 
 
-def prepare(count: int, module: str) -> None:
-    """Start `count` workers, and have each import this module of the package."""
-    for _ in range(count):
-        start_pool().submit(_load, module)
+def prepare(count: int) -> None:
+    """Have the libraries loaded for `count` workers, without waiting for that."""
+    pool = start_pool()
+    if not _can_fork():
+        for _ in range(count):
+            pool.submit(_load_libraries)
+    elif count:
+        forkserver.ensure_running()
 
 
 def step(outputs: Iterable[object], name: str, *arguments: object) -> None:
@@ -52,15 +65,24 @@ def step(outputs: Iterable[object], name: str, *arguments: object) -> None:
         raise WorkflowError(f"{name} stopped at the mistake above") from None
 
 
-def _start() -> None:
+def _can_fork() -> bool:
+    return sys.platform == "linux" and len(os.fsencode(gettempdir())) <= _LONGEST_SOCKET_FOLDER
+
+
+def become_worker() -> None:
+    """Set this process up for the steps, before it imports their libraries."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # so Ctrl-C prints no traceback from here
     spare_the_collector()
+
+
+def _start() -> None:
+    become_worker()
     # Or a worker would outlive a Snakemake that was killed, and go on writing results.
     Thread(target=end_with_parent, daemon=True).start()
 
 
-def _load(module: str) -> None:
-    import_module(f"forewarn.workflow.{module}")
+def _load_libraries() -> None:
+    import_module(_LIBRARIES)
 
 
 def _run(folder: Path, outputs: list[str], name: str, arguments: list[str]) -> None:
