@@ -18,6 +18,7 @@ import pandas as pd
 
 from forewarn.analysis.fitting import intervals
 from forewarn.analysis.fitting.checks import predictive_checks
+from forewarn.analysis.fitting.confidence import IDENTIFIED
 from forewarn.analysis.fitting.fit import fit_observations
 from forewarn.analysis.fitting.parameter_space import (
     BASELINE,
@@ -106,7 +107,7 @@ def coverage(every):
             groups = pd.factorize(design.evidence.observed.drop_duplicates("rat")["group"])[0]
             for row in intervals.parameter_table(found).itertuples():
                 covered = row.ci_low <= truth[row.parameter] <= row.ci_high
-                identified = row.status == intervals.IDENTIFIED
+                identified = row.status == IDENTIFIED
                 tally[name, row.parameter].update(
                     studies=1, covered=covered, identified=identified, both=covered and identified
                 )

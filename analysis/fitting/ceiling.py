@@ -67,9 +67,10 @@ def _information_on_means(objective: Objective, point: Floats) -> Floats:
     cells = objective.learner_columns
     there = objective.evaluate(point[None])
     information = there.information[0, cells, cells]
-    _, slopes = objective.learner.learned(point[None, cells])
-    by_mean = there.score * there.gains[:, objective.observations.rat]
-    scores = slopes.dot_by_rat(by_mean, objective.observations)[0]
+    learned, rat = objective.learner.learned(point[None, cells]), objective.observations.rat
+    scores = np.zeros((len(information), objective.rats))
+    by_mean = there.score[0] * there.gains[0, rat] * learned.slopes[0, 0]
+    np.add.at(scores, (learned.first_column, rat), by_mean)
     rats_in_cell = np.count_nonzero(scores, axis=1)
     expected = information.diagonal() @ (1 - 1 / np.maximum(rats_in_cell, 1))
     excess = max((scores**2).sum() / expected, 1) if expected > 0 else 1

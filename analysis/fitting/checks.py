@@ -11,21 +11,13 @@ import pandas as pd
 from numpy.random import Generator
 
 from forewarn.analysis.fitting.cells import cell_labels, cells_of
+from forewarn.analysis.fitting.envelope import COLUMNS, STUDIES, envelope
 from forewarn.analysis.fitting.fit import Fit
 from forewarn.analysis.fitting.learners import DIVERGED
 from forewarn.analysis.fitting.objective import MOST_VALUES
 from forewarn.analysis.fitting.observation.freezing import FreezingShares
 from forewarn.analysis.fitting.parameter_space import DISPERSION, GAIN_SD
 from forewarn.core.arrays import Floats, Indices
-
-COLUMNS = (
-    *("group", "phase", "cue", "block", "observed", "predicted", "low", "high", "misfit"),
-    *("first_trial", "last_trial", "rats"),
-)
-STUDIES = 1000
-
-_LEAST_MARGIN = 0.01
-"""Of the measure's whole range, for a block in which nearly every simulated study is at one end."""
 
 
 def predictive_checks(observed_trials: pd.DataFrame, fit: Fit, rng: Generator) -> pd.DataFrame:
@@ -60,18 +52,6 @@ def predictive_checks(observed_trials: pd.DataFrame, fit: Fit, rng: Generator) -
         rats=blocks.rats,
     )
     return table[list(COLUMNS)].reset_index(drop=True)
-
-
-def envelope(simulated: Floats) -> tuple[Floats, Floats, Floats]:
-    """From studies × blocks, each from 0 to 1: the means, and limits that 95% of studies keep to.
-
-    Each block's own 95% range is stretched about its mean, all by the same factor.
-    """
-    mean = simulated.mean(axis=0)
-    below, above = np.maximum(abs(np.quantile(simulated, [0.025, 0.975], 0) - mean), _LEAST_MARGIN)
-    farthest = np.maximum((mean - simulated) / below, (simulated - mean) / above).max(axis=1)
-    stretch = max(np.quantile(farthest, 0.95), 1)
-    return mean, np.maximum(mean - stretch * below, 0), np.minimum(mean + stretch * above, 1)
 
 
 def _of_new_rats(fit: Fit, learned: Floats, studies: int, rng: Generator) -> Floats:

@@ -13,12 +13,12 @@ from typing import Self
 
 import numpy as np
 
+from forewarn.analysis.fitting import steps
 from forewarn.analysis.fitting.objective import Objective
 from forewarn.core.arrays import Flags, Floats, Indices
 
 TOLERANCE = 1e-4
 MOST_STEPS = 100
-_LEAST_DAMPING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -60,107 +60,29 @@ def fisher_scoring(
     marks what must not move. A climb ends when its steps gain less log-likelihood than `tolerance`.
     In a `race`, only the best matters, so starts that cannot win are left where they are.
     """
-    points = starts.copy()
-    weights = np.ones((len(points), objective.rats)) if weights is None else weights
-    held = np.zeros(points.shape, bool) if held is None else held
-    movable = objective.movable & ~held
-    first = objective.evaluate(points, weights)
-    height, gradient, by_rat = first.log_likelihood, first.gradient, first.by_rat
-    information, correction = first.information, np.zeros_like(first.information)
-    damping, growth = np.full(len(points), 3.0), np.full(len(points), 4.0)
-    rows = np.flatnonzero(np.isfinite(height))  # those that are still climbing
+    count, size = starts.shape
+    weights = np.ones((count, objective.rats)) if weights is None else weights
+    first = objective.evaluate(starts, weights)
+    climbs = steps.Climbs(
+        points=starts.copy(),
+        height=first.log_likelihood,
+        by_rat=first.by_rat,
+        gradient=first.gradient,
+        curvature=first.information,
+        movable=objective.movable & ~(np.zeros(starts.shape, bool) if held is None else held),
+        damping=np.full(count, 3.0),
+        growth=np.full(count, 4.0),
+        step=np.zeros(starts.shape),
+        promised=np.zeros(count),
+        going=np.isfinite(first.log_likelihood),
+    )
+    scratch = steps.Scratch(np.zeros((size, size)), np.zeros(size), np.zeros(size, bool))
     for _ in range(MOST_STEPS):
+        (rows,) = climbs.going.nonzero()
         if not len(rows):
             break
-        curvature = information[rows] + correction[rows]
-        step = _step(points[rows], gradient[rows], curvature, damping[rows], movable[rows])
-        promised = _promised_rise(step, gradient[rows], curvature)
-        proposed = objective.evaluate(points[rows] + step, weights[rows])
-        rise = proposed.log_likelihood - height[rows]
-
-        better = rise > 0
-        kept = rows[better]
-        correction[kept] = _secant(
-            proposed.information[better],
-            step[better],
-            (gradient[kept] - proposed.gradient[better]) * movable[kept],
-        )
-        points[kept] += step[better]
-        height[kept], by_rat[kept] = proposed.log_likelihood[better], proposed.by_rat[better]
-        gradient[kept], information[kept] = proposed.gradient[better], proposed.information[better]
-
-        # After a failure, damp at least enough to shorten the step along its own direction.
-        length = np.maximum((step**2).sum(axis=1), 1e-30)
-        shorter = np.maximum(damping[rows], abs(promised) / length / 2) * growth[rows]
-        agreement = rise / np.maximum(promised, 1e-30)
-        eased = damping[rows] * np.where(agreement > 0.6, 0.1, np.where(agreement > 0.25, 1, 3))
-        damping[rows] = np.where(better, np.maximum(eased, _LEAST_DAMPING), shorter)
-        growth[rows] = np.where(better, 2, growth[rows] * 2)
-        # A small step that went as promised may only have been held back by the damping.
-        held_back = better & (agreement > 0.6) & (damping[rows] > 0.01) & (rise > tolerance / 100)
-        going = (abs(promised) >= tolerance) | (rise >= tolerance) | held_back
-        if race:
-            going &= _may_still_win(points, height, rows, abs(promised))
-        rows = rows[going]
-    return Optima(points, height, by_rat)
-
-
-def _may_still_win(points: Floats, height: Floats, rows: Indices, promised: Floats) -> Flags:
-    """Which of the climbing `rows` are worth another step.
-
-    A climb is given up if thirty more steps like its last would leave it below the best, or if it
-    has come so close to a higher one that both must reach the same optimum.
-    """
-    too_slow = height.max() - height[rows] > 30 * promised + 0.05
-    close_to_higher = height[rows, None] < height
-    for coordinate in points.T:
-        close_to_higher &= abs(coordinate[rows, None] - coordinate) < 0.004
-    return np.asarray(~too_slow & ~close_to_higher.any(axis=1))
-
-
-def _promised_rise(step: Floats, gradient: Floats, curvature: Floats) -> Floats:
-    """What each step would gain if the log-likelihood were quadratic."""
-    return np.asarray((step * (gradient - _times(curvature, step) / 2)).sum(axis=1))
-
-
-def _times(matrices: Floats, vectors: Floats) -> Floats:
-    return (matrices @ vectors[:, :, None])[:, :, 0]
-
-
-def _step(
-    points: Floats, gradient: Floats, curvature: Floats, damping: Floats, movable: Flags
-) -> Floats:
-    """Newton's step. A parameter that would pass a bound stops there, and the rest adjust."""
-    identity = np.eye(points.shape[1])
-    damped = curvature + damping[:, None, None] * identity
-    free = movable & ~((points <= 0) & (gradient < 0)) & ~((points >= 1) & (gradient > 0))
-    step, rows = np.zeros_like(points), np.arange(len(points))
-    for _ in range(points.shape[1]):
-        system = np.where(free[:, :, None] & free[:, None, :], damped, identity)
-        pull = np.where(free, gradient - _times(damped, step), 0)
-        move = np.linalg.solve(system, pull[:, :, None])[:, :, 0]
-        room = np.where(move > 0, 1 - points - step, points + step)
-        share = np.divide(room, abs(move), out=np.ones_like(move), where=free & (abs(move) > room))
-        first = share.argmin(axis=1)
-        taken = share[rows, first]
-        step += move * taken[:, None]
-        if (taken == 1).all():
-            break
-        free[rows, first] &= taken == 1
-    target = points + step
-    return np.where(target < 1e-12, 0, np.where(target > 1 - 1e-12, 1, target)) - points
-
-
-def _secant(information: Floats, step: Floats, change: Floats) -> Floats:
-    """What to add to the information so that it matches the curvature met in the last step.
-
-    Along a ridge the data give almost no information, and what curvature there is comes from the
-    model's second derivatives, which the information leaves out. This is a BFGS update.
-    """
-    along = _times(information, step)
-    expected, met = (step * along).sum(axis=1), (step * change).sum(axis=1)
-    usable = ((met > 0.05 * expected) & (expected > 1e-12))[:, None, None]
-    with np.errstate(all="ignore"):
-        gained = change[:, :, None] * change[:, None, :] / met[:, None, None]
-        lost = along[:, :, None] * along[:, None, :] / expected[:, None, None]
-        return np.where(usable, gained - lost, 0)
+        steps.propose(climbs, rows, scratch)
+        there = objective.evaluate((climbs.points + climbs.step)[rows], weights[rows])
+        found = there.log_likelihood, there.gradient, there.information, there.by_rat
+        steps.judge(climbs, rows, found, tolerance, race, scratch)
+    return Optima(climbs.points, climbs.height, climbs.by_rat)

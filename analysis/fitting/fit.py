@@ -22,6 +22,7 @@ from forewarn.analysis.fitting.ceiling import prior_parts, shrunk
 from forewarn.analysis.fitting.cells import cell_labels, cells_of
 from forewarn.analysis.fitting.evidence import Evidence
 from forewarn.analysis.fitting.fisher_scoring import Optima, fisher_scoring
+from forewarn.analysis.fitting.folds import fold_count
 from forewarn.analysis.fitting.hypotheses import CEILING, FLOOR, Hypothesis
 from forewarn.analysis.fitting.learners import CellMeans, Learner, ModelLearner
 from forewarn.analysis.fitting.objective import Objective
@@ -36,16 +37,6 @@ from forewarn.analysis.models.model import Model
 from forewarn.analysis.predictions.learner_input import Strength
 from forewarn.analysis.predictions.windowing import Windowing
 from forewarn.core.arrays import Flags, Floats
-
-MOST_LEFT_OUT_SINGLY = 48
-"""Rats. The work of leaving each out alone grows with the square of their number."""
-FOLDS_OF_MANY = 11
-"""A prime, so that a list of rats that cycles through the groups gives every fold some of each."""
-
-
-def fold_count(rats: int) -> int:
-    """How many fits the cross-validation of this many rats makes."""
-    return rats if rats <= MOST_LEFT_OUT_SINGLY else FOLDS_OF_MANY
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ predictions jump, and on a grid, a model's own parameters are not refitted along
 interval then spans the points that the search found, and may be too narrow.
 """
 
-from math import log
-
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from scipy.special import ndtr, ndtri, stdtrit
 
+from forewarn.analysis.fitting.confidence import IDENTIFIED, NOT_IDENTIFIED, ON_BOUND, allowed_drop
 from forewarn.analysis.fitting.fisher_scoring import fisher_scoring
 from forewarn.analysis.fitting.fit import Fit
 from forewarn.analysis.fitting.parameter_space import DISPERSION
@@ -20,23 +19,9 @@ from forewarn.analysis.fitting.varying_objective import VaryingObjective
 from forewarn.core.arrays import Floats, Indices
 
 COLUMNS = ("parameter", "estimate", "ci_low", "ci_high", "status", "note")
-IDENTIFIED, NOT_IDENTIFIED = "identified", "not identified"
-ON_BOUND = {side: f"on its {side} bound" for side in ("lower", "upper")}
 
 _ROUNDS = 14
 _ON_BOUND = 1e-6
-
-
-def allowed_drop(n: int, means: int = 1) -> float:
-    """How far the log-likelihood may fall inside a 95% interval, given n rats or other units.
-
-    It is n/2 · log(1 + t²/df), which is exact for one of that many `means` in a regression on n
-    normal values. It tends to the usual 1.92, which is also taken for one rat alone.
-    """
-    if n < 2:
-        return float(ndtri(0.975) ** 2 / 2)
-    df = n - means
-    return n / 2 * log(1 + float(stdtrit(df, 0.975)) ** 2 / df)
 
 
 def _allowed_drops(fit: Fit) -> Floats:

@@ -7,12 +7,12 @@ from typing import Protocol, Self
 import numpy as np
 
 from forewarn.analysis.fitting.hypotheses import Hypothesis
+from forewarn.analysis.fitting.learned import Learned
+from forewarn.analysis.fitting.observation.compiled import kernel
 from forewarn.analysis.fitting.parameter_space import SLOPE, ParameterRange, ParameterSpace
-from forewarn.analysis.fitting.slopes import CellSlopes, DenseSlopes, Slopes
 from forewarn.analysis.models.model import Model
 from forewarn.analysis.models.parameters import Value
 from forewarn.analysis.predictions.learner_input import Strength
-from forewarn.analysis.predictions.link import excitation
 from forewarn.core.arrays import Flags, Floats, Indices
 
 DIVERGED = 1e6
@@ -35,8 +35,8 @@ class Learner(Protocol):
     def smooth(self) -> Flags:
         """For each parameter, whether an optimiser can follow the slopes in it."""
 
-    def learned(self, points: Floats) -> tuple[Floats, Slopes]:
-        """From points × its parameters: the effect on the logit (points × trials), with slopes."""
+    def learned(self, points: Floats) -> Learned:
+        """From points × its parameters."""
 
 
 class ModelLearner:
@@ -92,31 +92,25 @@ class ModelLearner:
             self._remembered.update(zip(new_rows, strengths, strict=True))
         return np.array([self._remembered[key] for key in keys])
 
-    def learned(self, points: Floats, speeds: Floats | None = None) -> tuple[Floats, DenseSlopes]:
-        """With `speeds`, as for `strengths`, the slope in the speed comes after the others."""
+    def learned(self, points: Floats, speeds: Floats | None = None) -> Learned:
+        """`speeds` are as for `strengths`."""
         link_slope = self._slope_space.values(points[:, self._slope_column])
         strengths, step = self._with_neighbours(points[:, self._model_columns], speeds)
-        # A rule that diverges is refused, even where the response rule would hide it below zero.
-        sound = np.asarray((abs(strengths) < DIVERGED).all(axis=(1, 2)))
-        strengths[~sound] = 0
-        strength, neighbours = strengths[:, 0], strengths[:, 1:]
-        excited = excitation(strength)
-
-        slopes = np.zeros((len(points), points.shape[1] + (speeds is not None), strength.shape[1]))
-        change = (neighbours - strength[:, None]) * (strength > 0)[:, None]
-        change *= (link_slope / step)[:, :, None]
-        if self._method == "full":
-            slopes[:, self._model_columns] = change[:, : len(self.model_space)]
-        if speeds is not None:
-            slopes[:, -1] = change[:, -1]
-        by_link_slope = excited * self._slope_space.derivatives(link_slope)
-        slopes[:, self._slope_column] = by_link_slope[:, None]
-        return np.where(sound[:, None], link_slope * excited, np.inf), DenseSlopes(slopes)
+        rows, _, trials = strengths.shape
+        learned = Learned(
+            effect=np.empty((rows, trials)),
+            slopes=np.zeros((rows, points.shape[1], trials)),
+            first_column=np.zeros(trials, np.int64),
+            by_speed=np.zeros((rows, trials)),
+        )
+        by_point = self._slope_space.derivatives(link_slope)
+        _fill_learned(strengths, step, speeds is not None, link_slope, by_point, learned)
+        return learned
 
     def _with_neighbours(self, points: Floats, speeds: Floats | None) -> tuple[Floats, Floats]:
         """The strengths at each point, and then a step away in each smooth parameter and any speed.
 
-        Gives points × (1 + steps) × trials, and the steps, which lead away from the nearer bound.
+        Gives points × (1 + steps) × trials, and the parameters' steps, away from the nearer bound.
         """
         count = len(self.model_space) if self._method == "full" else 0
         step = np.where(points[:, :count] > 0.5, -_STEP, _STEP)
@@ -124,7 +118,6 @@ class ModelLearner:
         shifted = np.repeat(points[:, None], runs, axis=1)
         shifted[:, 1 : 1 + count, :count] += step[:, :, None] * np.eye(count)
         if speeds is not None:
-            step = np.column_stack([step, np.full(len(points), _STEP)])
             speeds = (speeds[:, None] + _STEP * np.eye(runs)[-1]).ravel()
         strengths = self.strengths(shifted.reshape(len(points) * runs, -1), speeds)
         return strengths.reshape(len(points), runs, -1), step
@@ -137,12 +130,45 @@ class ModelLearner:
         return np.ascontiguousarray(self._strength(values).T)
 
 
+@kernel
+def _fill_learned(
+    strengths: Floats,
+    step: Floats,
+    with_speed: bool,
+    link_slope: Floats,
+    by_point: Floats,
+    learned: Learned,
+) -> None:
+    """Apply the response rule to what `_with_neighbours` gives, and take the differences.
+
+    `by_point` is how fast each `link_slope` changes in the unit cube. It is the last parameter.
+    """
+    rows, runs, trials = strengths.shape
+    for row in range(rows):
+        # A rule that diverges is refused, even where the response rule would hide it below zero.
+        diverged = 0
+        for run in range(runs):
+            for t in range(trials):
+                diverged += not abs(strengths[row, run, t]) < DIVERGED
+        strength, slope = strengths[row, 0], link_slope[row, 0]
+        for t in range(trials):
+            excited = 0.0 if diverged else max(strength[t], 0.0)
+            learned.effect[row, t] = np.inf if diverged else slope * excited
+            learned.slopes[row, -1, t] = excited * by_point[row, 0]
+        for run in range(1, 0 if diverged else runs):
+            is_speed = with_speed and run == runs - 1
+            change = learned.by_speed[row] if is_speed else learned.slopes[row, run - 1]
+            scale = slope / (_STEP if is_speed else step[row, run - 1])
+            for t in range(trials):
+                change[t] = (strengths[row, run, t] - strength[t]) * scale * (strength[t] > 0)
+
+
 def _faster(model: Model, values: Mapping[str, Value], factor: Floats) -> dict[str, Value]:
     """The model's learning rates, with any for single cues, times `factor` and within bounds."""
     rates: dict[str, Value] = {key: model.default(key) for key in model.rates}
     rates |= {k: v for k, v in values.items() if k in rates or k.partition(".")[0] in rates}
     return {
-        key: np.clip(rate * factor, model.parameter(key).low, model.parameter(key).high)
+        key: (rate * factor).clip(model.parameter(key).low, model.parameter(key).high)
         for key, rate in rates.items()
     }
 
@@ -152,15 +178,17 @@ class CellMeans:
 
     def __init__(self, cells: Indices, reach: float = 6.0) -> None:
         count, self._reach = int(cells.max()) + 1, reach
-        self.slopes = CellSlopes(cells, count, 2 * reach)
+        self.cells = cells
         self.ranges = [ParameterRange(f"cell {n}", -reach, reach, 0) for n in range(count)]
         self.smooth: Flags = np.ones(count, bool)
 
     def of_trials(self, kept: Flags) -> Self:
         """The learner for some of its trials. A cell that is left with none stays at no effect."""
         learner = copy(self)
-        learner.slopes = CellSlopes(self.slopes.cells[kept], len(self.ranges), 2 * self._reach)
+        learner.cells = self.cells[kept]
         return learner
 
-    def learned(self, points: Floats) -> tuple[Floats, CellSlopes]:
-        return np.take(self._reach * (2 * points - 1), self.slopes.cells, axis=1), self.slopes
+    def learned(self, points: Floats) -> Learned:
+        effect = (self._reach * (2 * points - 1)).take(self.cells, axis=1)
+        slopes = np.full((len(points), 1, len(self.cells)), 2.0 * self._reach)
+        return Learned(effect, slopes, self.cells, np.zeros(effect.shape))

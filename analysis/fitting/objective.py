@@ -9,11 +9,12 @@ An observation model may add terms like the last, such as a baseline. Rats are i
 one's lognormal gain is integrated out (`observation.gains`).
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from forewarn.analysis.fitting.learned import Learned
 from forewarn.analysis.fitting.learners import Learner
 from forewarn.analysis.fitting.observation.gains import Likelihood, integrate_gains
 from forewarn.analysis.fitting.observation.interface import Observations
@@ -26,9 +27,9 @@ from forewarn.analysis.fitting.parameter_space import (
     ParameterSpace,
     narrowed,
 )
-from forewarn.analysis.fitting.slopes import Slopes
+from forewarn.analysis.fitting.sums import Layout, Means, fill_sums, means_over_speeds
 from forewarn.analysis.predictions.link import log_rate_ratio
-from forewarn.core.arrays import Floats
+from forewarn.core.arrays import Floats, Indices
 
 MOST_VALUES = 2_000_000
 """Points × trials × parameters at a time, which bounds the memory."""
@@ -74,11 +75,16 @@ class Objective:
         self.space = ParameterSpace([*learner.ranges, *common])
         learner_names = [each.name for each in learner.ranges]
         self.learner_columns = self.space.columns(learner_names)
-        self._common_columns = self.space.columns([each.name for each in common])
         covariates = observations.covariates
         self._covariates = np.array(list(covariates.values()))
         self._covariate_columns = self.space.columns(list(covariates))
-        self._mean_columns = self.space.columns([*learner_names, *covariates])
+        self._layout = Layout(
+            observations.starts,
+            observations.sign,
+            self._covariates,
+            len(learner_names),
+            1 + len(spreads),
+        )
         self.movable = self.space.free.copy()
         """The parameters that are free and smooth."""
         self.movable[self.learner_columns] &= learner.smooth
@@ -91,12 +97,12 @@ class Objective:
             weights = np.ones((len(points), self.rats))
         for_each_point = len(self.observations.rat) * len(self.prior) * min(len(self.space), 10)
         size = max(MOST_VALUES // for_each_point, 1)
+        if len(points) <= size:
+            return self._evaluate(points, weights)
         batches = [
             self._evaluate(points[first : first + size], weights[first : first + size])
             for first in range(0, len(points), size)
         ]
-        if len(batches) == 1:
-            return batches[0]
         return Evaluation(*(np.concatenate(field) for field in zip(*batches, strict=True)))
 
     def covariance(self, point: Floats) -> Floats:
@@ -108,7 +114,7 @@ class Objective:
 
     def learned_by_speed(self, point: Floats) -> Floats:
         """What a rat of median gain has learned, at one point: speeds of `prior` × trials."""
-        return self.learner.learned(point[None, self.learner_columns])[0]
+        return self._learned(point[None])[0].effect
 
     def effects(self, point: Floats, gains: Floats, learned: Floats) -> Floats:
         """Each trial's logit less its offset, from … × rats' `gains` and … × trials' `learned`."""
@@ -119,118 +125,63 @@ class Objective:
         """The effect of novelty and any baseline: from … × parameters to … × trials."""
         return np.asarray(values[..., self._covariate_columns] @ self._covariates)
 
-    def _evaluate(self, points: Floats, weights: Floats) -> Evaluation:
-        values = self.space.values(points)
-        learned, slopes = self.learner.learned(points[:, self.learner_columns])
-        # Resamples start from one point, and differ only in their weights.
-        if len(points) > 1 and (points == points[0]).all():
-            once = self._likelihood(values[:1], learned[:1])
-            likelihood = Likelihood(*(field.repeat(len(points), axis=0) for field in once))
-        else:
-            likelihood = self._likelihood(values, learned)
+    def _learned(self, points: Floats) -> tuple[Learned, Floats, Indices]:
+        """A row for each speed of each point, with each row's z and each point's first row."""
+        learned = self.learner.learned(points[:, self.learner_columns])
+        return learned, np.zeros(len(points)), np.arange(len(points) + 1)
 
-        by_rat = likelihood.log_likelihood
-        total = self._total(by_rat, weights)
-        learned[total == -np.inf] = 0
-
-        gradient = self._gradient(likelihood, slopes, weights, weights[:, self.observations.rat])
-        precision, gain = likelihood.precision, likelihood.gain[:, self.observations.rat]
-        by_spread = {GAIN_SD: gain * learned}
-        information = self._information(precision, gain, slopes, by_spread, weights, values)
-        self._to_unit_cube(gradient, information, values)
-        return Evaluation(
-            log_likelihood=total,
-            gradient=gradient,
-            information=information,
-            by_rat=by_rat,
-            gains=likelihood.gain,
-            score=likelihood.by_base,
-            precision=precision,
-        )
-
-    @staticmethod
-    def _total(by_rat: Floats, weights: Floats) -> Floats:
-        """Each point's log-likelihood. Where one rat's has failed, all of `by_rat` becomes −∞."""
-        failed = np.asarray(~np.isfinite(by_rat).all(axis=1))
-        by_rat[failed] = -np.inf
-        total = (np.where(failed[:, None], 0, by_rat) * weights).sum(axis=1)
-        return np.where(failed, -np.inf, total)
-
-    def _to_unit_cube(self, gradient: Floats, information: Floats, values: Floats) -> None:
-        """The chain rule, in place. The learner's slopes are in the unit cube already."""
-        common = self._common_columns
-        derivatives = self.space.derivatives(values)[:, common]
-        gradient[:, common] *= derivatives
-        information[:, common] *= derivatives[:, :, None]
-        information[:, :, common] *= derivatives[:, None]
-
-    def _likelihood(self, values: Floats, learned: Floats) -> Likelihood:
+    def _likelihood(self, values: Floats, effect: Floats) -> Likelihood:
         trials, column = self.observations, self.space.column
         return integrate_gains(
             trials,
             base=trials.offset + trials.sign * self._unlearned(values),
-            effect=trials.sign * learned,
+            effect=trials.sign * effect,
             gain_sd=values[:, column(GAIN_SD)],
             dispersion=values[:, column(DISPERSION)],
             log_prior=np.log(self.prior),
         )
 
-    def _gradient(
-        self, likelihood: Likelihood, slopes: Slopes, weights: Floats, trial_weights: Floats
-    ) -> Floats:
-        sign, column = self.observations.sign, self.space.column
-        gradient = np.zeros((len(weights), len(self.space)))
-        gradient[:, self.learner_columns] = sign * slopes.dot(likelihood.by_effect * trial_weights)
-        by_base = sign * likelihood.by_base * trial_weights
-        gradient[:, self._covariate_columns] = by_base @ self._covariates.T
-        gradient[:, column(GAIN_SD)] = (likelihood.by_gain_variance * weights).sum(axis=1)
-        gradient[:, column(DISPERSION)] = (likelihood.by_dispersion * weights).sum(axis=1)
-        return gradient
+    def _means(self, points: Floats, values: Floats) -> tuple[Means, Indices]:
+        """With the learner's `first_column`."""
+        # Resamples start from one point, and differ only in their weights.
+        if len(points) > 1 and (points == points[0]).all():
+            once, first_column = self._means(points[:1], values[:1])
+            return Means(*(field.repeat(len(points), axis=0) for field in once)), first_column
+        learned, z, firsts = self._learned(points)
+        likelihood = self._likelihood(values, learned.effect)
+        means = means_over_speeds(learned, likelihood, z, firsts, self.observations.starts)
+        return means, learned.first_column
 
-    def _information(
-        self,
-        precision: Floats,
-        gain: Floats | float,
-        slopes: Slopes,
-        by_spread: Mapping[str, Floats],
-        weights: Floats,
-        values: Floats,
-    ) -> Floats:
-        """That of a linear mixed model: as if each rat were known, less what its own terms absorb.
+    def _evaluate(self, points: Floats, weights: Floats) -> Evaluation:
+        trials, values = self.observations, self.space.values(points)
+        means, first_column = self._means(points, values)
+        count, size = points.shape
+        gradient, information = np.zeros((count, size)), np.zeros((count, size, size))
+        shared = np.zeros((self._layout.spreads, size))
+        fill_sums(means, first_column, self._layout, weights, values, gradient, information, shared)
+        about_dispersion = trials.dispersion_information(means.precision, weights[:, trials.rat])
+        information[:, -1, -1] = about_dispersion.sum(axis=1)
 
-        `by_spread` has the name of each SD between rats, and the slope of each trial's effect in
-        the term that has that SD. Those, `precision` and `gain` are points × trials.
-        """
-        trials, learner, means = self.observations, self.learner_columns, self._mean_columns
-        covariates, unlearned = self._covariates, self._covariate_columns
-        result = np.zeros((len(weights), len(self.space), len(self.space)))
+        # The chain rule. The learner's slopes are in the unit cube already.
+        derivatives = self.space.derivatives(values)
+        derivatives[:, self.learner_columns] = 1
+        gradient *= derivatives
+        information *= derivatives[:, :, None] * derivatives[:, None]
+        return Evaluation(
+            log_likelihood=_total(means.log_likelihood, weights),
+            gradient=gradient,
+            information=information,
+            by_rat=means.log_likelihood,
+            gains=means.gain,
+            score=means.score,
+            precision=means.precision,
+        )
 
-        trial_weights = weights[:, trials.rat]
-        weighted = precision * trial_weights
-        crossed = np.stack([slopes.dot(weighted * gain * each) for each in covariates], axis=1)
-        result[:, learner, learner] = slopes.squared(weighted * gain**2)
-        result[:, unlearned, learner], result[:, learner, unlearned] = crossed, crossed.mT
-        result[:, unlearned, unlearned] = (weighted[:, None] * covariates) @ covariates.T
 
-        # What each rat's trials say about its own terms, and share with the other parameters.
-        # Both are points × rats × terms × ….
-        spreads = self.space.columns(list(by_spread))
-        terms = np.stack(list(by_spread.values()), axis=1)
-        with_terms = precision[:, None] * terms
-        about = trials.by_rat(with_terms[:, :, None] * terms[:, None]).transpose(0, 3, 1, 2)
-        with_learner = [slopes.dot_by_rat(precision * gain * t, trials) for t in by_spread.values()]
-        with_covariates = trials.by_rat(with_terms[:, :, None] * covariates)
-        shared = np.concatenate([np.stack(with_learner, axis=1), with_covariates], axis=2)
-        shared = shared.transpose(0, 3, 1, 2)
-
-        variances, counted = values[:, None, spreads] ** 2, weights[:, :, None, None]
-        shrinkage = np.linalg.inv(np.eye(len(by_spread)) + about * variances[:, :, None])
-        absorbed = (counted * variances[..., None] * shrinkage) @ shared
-        as_rows = (len(weights), -1, shared.shape[-1])
-        result[:, means, means] -= shared.reshape(as_rows).mT @ absorbed.reshape(as_rows)
-        result[:, spreads, spreads] = (counted * (shrinkage @ about) ** 2).sum(axis=1) / 2
-
-        dispersion = self.space.column(DISPERSION)
-        about_dispersion = trials.dispersion_information(precision, trial_weights)
-        result[:, dispersion, dispersion] = about_dispersion.sum(axis=1)
-        return result
+def _total(by_rat: Floats, weights: Floats) -> Floats:
+    """Each point's log-likelihood. Where one rat's has failed, all of `by_rat` becomes −∞."""
+    if np.isfinite(by_rat).all():
+        return np.asarray(np.vecdot(by_rat, weights))
+    failed = np.asarray(~np.isfinite(by_rat).all(axis=1))
+    by_rat[failed] = -np.inf
+    return np.where(failed, -np.inf, np.vecdot(np.where(failed[:, None], 0, by_rat), weights))

@@ -10,8 +10,8 @@ from forewarn.analysis.behaviour.vocabulary import vocabulary
 from forewarn.analysis.behaviour.wording import joined
 from forewarn.analysis.dataset import Dataset
 from forewarn.analysis.dataset.frames import load_frame
-from forewarn.analysis.fitting.checks import STUDIES
-from forewarn.analysis.fitting.fit import fold_count
+from forewarn.analysis.fitting.envelope import STUDIES
+from forewarn.analysis.fitting.folds import fold_count
 from forewarn.analysis.fitting.hypotheses import METHODS
 from forewarn.analysis.fitting.parameter_space import LEARNING_SD
 from forewarn.analysis.fitting.statements import Findings, seconds_text

@@ -10,8 +10,8 @@ import pandas as pd
 from forewarn.analysis.behaviour.measures import Measure
 from forewarn.analysis.behaviour.vocabulary import Vocabulary
 from forewarn.analysis.behaviour.wording import joined
+from forewarn.analysis.fitting.confidence import IDENTIFIED, NOT_IDENTIFIED, ON_BOUND
 from forewarn.analysis.fitting.hypotheses import CEILING, FLOOR
-from forewarn.analysis.fitting.intervals import IDENTIFIED, NOT_IDENTIFIED, ON_BOUND
 from forewarn.analysis.fitting.parameter_space import (
     GAIN_RATIO,
     GAIN_SD,

@@ -67,7 +67,7 @@ def model_tables(
             progress(f"rat {number} of {len(evidence.rats)}")
         tables["per_rat"] = pd.concat(alone)
     tables = {name: _with_model_column(table, fit.name) for name, table in tables.items()}
-    return tables | window_tables(evidence, hypothesis, settings, progress)
+    return tables | window_tables(evidence, hypothesis, settings, progress, fit)
 
 
 def window_tables(
@@ -75,8 +75,12 @@ def window_tables(
     hypothesis: Hypothesis,
     settings: Fits,
     progress: Callable[[str], None] = lambda text: None,
+    usual: Fit | None = None,
 ) -> Tables:
-    """The ``windows`` of `model_tables`, or nothing if no window is estimated for this model."""
+    """The ``windows`` of `model_tables`, or nothing if no window is estimated for this model.
+
+    `usual` is as for `window_profile`.
+    """
     tried = window_profile.windowings(settings, evidence)
     if not (hypothesis.model.trial_level and evidence.timed and tried):
         return {}
@@ -86,6 +90,7 @@ def window_tables(
         tried,
         settings.effort,
         lambda done, total: progress(f"window {done} of {total}"),
+        usual,
     )
     return {"windows": _with_model_column(profile, hypothesis.model.name)}
 

@@ -13,6 +13,7 @@ from typing import Self
 
 import numpy as np
 
+from forewarn.analysis.fitting.learned import Learned
 from forewarn.analysis.fitting.learners import ModelLearner
 from forewarn.analysis.fitting.parameter_space import (
     GAIN_RATIO,
@@ -20,7 +21,6 @@ from forewarn.analysis.fitting.parameter_space import (
     ParameterRange,
     ParameterSpace,
 )
-from forewarn.analysis.fitting.slopes import DenseSlopes
 from forewarn.core.arrays import Flags, Floats, Indices
 
 LEAST_RATS = 6
@@ -73,38 +73,31 @@ class VaryingLearner:
             of_rates[:, 1:] = fitted[:, others:]
         return of_gain, of_rates
 
-    def learned(self, points: Floats) -> tuple[Floats, DenseSlopes]:
+    def learned(self, points: Floats) -> Learned:
         """For the median rat of each level."""
-        learned, slopes, _ = self.at_speeds(points, np.zeros(len(points)))
-        return learned, slopes
+        return self.at_speeds(points, np.zeros(len(points)))
 
-    def at_speeds(self, points: Floats, speeds: Floats) -> tuple[Floats, DenseSlopes, Floats]:
-        """`learned`, for rats that are faster than their level's median by each point's speed.
-
-        It also gives the slope in that speed: points × trials.
-        """
+    def at_speeds(self, points: Floats, speeds: Floats) -> Learned:
+        """`learned`, for rats that are faster than their level's median by each point's speed."""
         own, others = len(self.shared.ranges), len(self.variation.levels) - 1
-        of_gain, of_rates = self.log_ratios(points)
-        learned, slopes, by_speed = self._of_level(points[:, :own], speeds)
+        learned = self._of_level(points[:, :own], speeds)
         if not others:
-            return learned, DenseSlopes(slopes), by_speed
+            return learned
 
+        of_gain, of_rates = self.log_ratios(points)
+        effect, slopes, _, by_speed = learned
         by_ratio = np.zeros((len(points), len(self._ratio_space), len(self._level)))
         span = 2 * np.log(_LARGEST_RATIO)
         for level in range(1, 1 + others):
             trials, gain = self._level == level, np.exp(of_gain[:, level, None])
             theirs = self._of_level(points[:, :own], speeds + of_rates[:, level])
-            learned[:, trials] = gain * theirs[0][:, trials]
-            slopes[:, :, trials] = gain[:, None] * theirs[1][:, :, trials]
-            by_speed[:, trials] = gain * theirs[2][:, trials]
-            by_ratio[:, level - 1, trials] = span * np.nan_to_num(learned[:, trials], posinf=0)
+            effect[:, trials] = gain * theirs.effect[:, trials]
+            slopes[:, :, trials] = gain[:, None] * theirs.slopes[:, :, trials]
+            by_speed[:, trials] = gain * theirs.by_speed[:, trials]
+            by_ratio[:, level - 1, trials] = span * np.nan_to_num(effect[:, trials], posinf=0)
             if self.shared.has_speed:
                 by_ratio[:, others + level - 1, trials] = span * by_speed[:, trials]
-        return learned, DenseSlopes(np.concatenate([slopes, by_ratio], axis=1)), by_speed
+        return learned._replace(slopes=np.concatenate([slopes, by_ratio], axis=1))
 
-    def _of_level(self, points: Floats, speeds: Floats) -> tuple[Floats, Floats, Floats]:
-        if not self.shared.has_speed:
-            learned, slopes = self.shared.learned(points)
-            return learned, slopes.values, np.zeros_like(learned)
-        learned, slopes = self.shared.learned(points, speeds)
-        return learned, slopes.values[:, :-1], slopes.values[:, -1]
+    def _of_level(self, points: Floats, speeds: Floats) -> Learned:
+        return self.shared.learned(points, speeds if self.shared.has_speed else None)

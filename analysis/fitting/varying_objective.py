@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forewarn.analysis.fitting.objective import Evaluation, Objective
+from forewarn.analysis.fitting.learned import Learned
+from forewarn.analysis.fitting.objective import Objective
 from forewarn.analysis.fitting.observation.gains import Likelihood
 from forewarn.analysis.fitting.observation.interface import Observations
-from forewarn.analysis.fitting.parameter_space import GAIN_SD, LEARNING_SD, Bounds, ParameterRange
-from forewarn.analysis.fitting.slopes import DenseSlopes
+from forewarn.analysis.fitting.parameter_space import LEARNING_SD, Bounds, ParameterRange
 from forewarn.analysis.fitting.variation import VaryingLearner
-from forewarn.core.arrays import Floats
+from forewarn.core.arrays import Floats, Indices
 
 SPREAD_RANGE = ParameterRange(LEARNING_SD, 0.01, 2, 0.4, "square")
 FINEST = 0.06
@@ -55,9 +55,6 @@ class VaryingObjective(Objective):
         """The same objective, with its values of z this far apart."""
         return VaryingObjective(self.observations, self.learner, self._bounds, spacing)
 
-    def learned_by_speed(self, point: Floats) -> Floats:
-        return self._learned(point[None])[0]
-
     def at_each_speed(self, point: Floats) -> Likelihood:
         """Each rat's likelihood at one point, times the prior, with a row for each speed."""
         return self._likelihood(self.space.values(point[None]), self.learned_by_speed(point))
@@ -90,10 +87,10 @@ class VaryingObjective(Objective):
             return np.zeros((len(points), 1))
         return np.outer(self.space.values(points)[:, self.space.column(LEARNING_SD)], self._z)
 
-    def _learned(self, points: Floats) -> tuple[Floats, DenseSlopes, Floats]:
-        """With a row for each speed of each point."""
+    def _learned(self, points: Floats) -> tuple[Learned, Floats, Indices]:
         rows = points[:, self.learner_columns].repeat(len(self._z), axis=0)
-        return self.learner.at_speeds(rows, self._speeds(points).ravel())
+        learned = self.learner.at_speeds(rows, self._speeds(points).ravel())
+        return learned, np.tile(self._z, len(points)), len(self._z) * np.arange(len(points) + 1)
 
     def _posterior(self, likelihood: Likelihood) -> tuple[Floats, Floats]:
         """Each rat's log-likelihood (points × rats), and its posterior (points × speeds × rats)."""
@@ -103,43 +100,3 @@ class VaryingObjective(Objective):
         share = np.exp(joint - np.where(np.isfinite(top), top, 0))
         total = np.maximum(share.sum(axis=1, keepdims=True), 1)
         return (top + np.log(total))[:, 0], share / total
-
-    def _evaluate(self, points: Floats, weights: Floats) -> Evaluation:
-        values, trials, column = self.space.values(points), self.observations, self.space.column
-        learned, slopes, by_speed = self._learned(points)
-        likelihood = self._likelihood(values, learned)
-        by_rat, posterior = self._posterior(likelihood)
-        learned[~np.isfinite(learned)] = 0  # such a speed has no weight
-
-        # The gradient is the posterior's mean of those at each speed.
-        share = posterior.reshape(-1, self.rats)
-        counted = share * weights.repeat(len(self._z), axis=0)
-        trial_counted = counted[:, trials.rat]
-        gradient = self._summed(self._gradient(likelihood, slopes, counted, trial_counted))
-        if self.has_spread:
-            of_speeds = (likelihood.by_effect * trial_counted * by_speed).sum(axis=1)
-            by_sd = trials.sign * of_speeds.reshape(len(points), -1) @ self._z
-            gradient[:, column(LEARNING_SD)] = by_sd / (2 * values[:, column(LEARNING_SD)])
-
-        # The information is that of a linear model, whose slopes are the posterior's means.
-        trial_share, with_gain = share[:, trials.rat], (share * likelihood.gain)[:, trials.rat]
-        precision = self._summed(trial_share * likelihood.precision)
-        by_spread = {GAIN_SD: self._summed(with_gain * learned)}
-        if self.has_spread:
-            by_spread[LEARNING_SD] = self._summed(with_gain * by_speed)
-        mean_slopes = DenseSlopes(self._summed(with_gain[:, None] * slopes.values))
-        information = self._information(precision, 1.0, mean_slopes, by_spread, weights, values)
-        self._to_unit_cube(gradient, information, values)
-        return Evaluation(
-            log_likelihood=self._total(by_rat, weights),
-            gradient=gradient,
-            information=information,
-            by_rat=by_rat,
-            gains=self._summed(share * likelihood.gain),
-            score=self._summed(trial_share * likelihood.by_base),
-            precision=precision,
-        )
-
-    def _summed(self, rows: Floats) -> Floats:
-        """From a row for each speed of each point, to a row for each point."""
-        return np.asarray(rows.reshape(-1, len(self._z), *rows.shape[1:]).sum(axis=1))

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from forewarn.analysis.fitting.confidence import allowed_drop
 from forewarn.analysis.fitting.differences import summed_error
 from forewarn.analysis.fitting.evidence import Evidence
-from forewarn.analysis.fitting.fit import fit_observations
+from forewarn.analysis.fitting.fit import Fit, fit_observations
 from forewarn.analysis.fitting.hypotheses import Hypothesis
-from forewarn.analysis.fitting.intervals import allowed_drop
 from forewarn.analysis.predictions.learner_input import LearnerInput
 from forewarn.analysis.predictions.windowing import Windowing
 from forewarn.core.arrays import Flags, Floats
@@ -44,13 +44,17 @@ def window_profile(
     tried: Sequence[Windowing],
     effort: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    usual: Fit | None = None,
 ) -> pd.DataFrame:
     """`grid window log_likelihood drop drop_se allowed`, for each of `tried`.
 
     ``drop`` is how far it falls short of its grid's best. `progress` gets how many are done, of how
-    many.
+    many. `usual` is the fit under the evidence's own windowing, if that has been made.
     """
     fitted: dict[str, Floats] = {}
+    if usual is not None:
+        own = evidence.learner_input().only(evidence.is_observed)
+        fitted[_fingerprint(own)] = usual.optima.by_rat[0]
     results = []
     for windowing in tried:
         learner_input = evidence.learner_input(windowing).only(evidence.is_observed)

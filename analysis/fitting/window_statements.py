@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from forewarn.analysis.fitting.confidence import allowed_drop
 from forewarn.analysis.fitting.hypotheses import CEILING, FLOOR
-from forewarn.analysis.fitting.intervals import allowed_drop
 from forewarn.analysis.fitting.statements import seconds_text
 from forewarn.core.units import SECOND, format_duration
 

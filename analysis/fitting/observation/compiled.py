@@ -1,4 +1,4 @@
-"""What a compiled likelihood is written with: a decorator, and an exp and a log that vectorise.
+"""What a fit's compiled code is written with: decorators, and an exp and a log that vectorise.
 
 The compiler turns a loop over trials into SIMD code, several times faster, but only if the loop
 calls nothing in the C library. numba's `math.exp` and `math.log` do. So these two are plain
@@ -6,10 +6,13 @@ arithmetic. They are right to 13 digits or more, but do not check what they are 
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba.extending import register_jitable
+
+from forewarn.analysis.models.engine.caching import cached_njit
 
 F = TypeVar("F")
 
@@ -30,6 +33,11 @@ _LOG_2 = math.log(2)
 # Taylor series, from the highest power down.
 _EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
 _ARTANH_SERIES = tuple(1 / n for n in range(17, 0, -2))
+
+
+def kernel(function: Callable[..., None]) -> Callable[..., None]:
+    """Compile a function that fills arrays, for Python to call, and keep it on disk."""
+    return cached_njit(function, **OPTIONS)
 
 
 def compilable(function: F) -> F:

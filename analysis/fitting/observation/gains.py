@@ -13,10 +13,9 @@ from functools import cache
 from math import exp, inf, log, sqrt
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
-from forewarn.analysis.fitting.observation.compiled import OPTIONS, compilable
+from forewarn.analysis.fitting.observation.compiled import compilable, kernel
 from forewarn.analysis.fitting.observation.interface import Observations
 from forewarn.core.arrays import Floats, Indices
 from forewarn.core.fingerprint import code_hash
@@ -127,13 +126,12 @@ def _quadrature(count: int) -> tuple[Floats, Floats]:
 def _kernel(trial: TrialLikelihood) -> Callable[..., None]:
     """`_integrate` compiled for one observation model, and kept on disk."""
 
-    def kernel(*arrays: Any) -> None:
+    def integrate(*arrays: Any) -> None:
         _integrate(trial, *arrays)
 
     # numba's cache watches only this file, so the name says what the model's file holds.
-    kernel.__qualname__ = f"kernel_{code_hash(__name__, inspect.getfile(trial))}"
-    compiled: Callable[..., None] = numba.njit(kernel, cache=True, nogil=True, **OPTIONS)
-    return compiled
+    integrate.__qualname__ = f"kernel_{code_hash(__name__, inspect.getfile(trial))}"
+    return kernel(integrate)
 
 
 @compilable

@@ -14,6 +14,7 @@ import numpy as np
 from numba.extending import overload
 
 from forewarn.analysis.models.arithmetic import where
+from forewarn.analysis.models.engine.caching import cached_njit
 from forewarn.analysis.models.engine.driver import LANES, PLAIN, Function, Mode
 from forewarn.core.fingerprint import code_hash, digest
 
@@ -52,8 +53,7 @@ def compile_loop(source: str, names: Mapping[str, Any], mode: Mode, *, checked: 
             scope["_view"] = lanes.as_lanes
     run = _with_compiled_callees(scope["run"], callee_options, {})
     run.__qualname__ = f"run_{key}"
-    loop: Function = numba.njit(run, cache=True, nogil=True, **options)
-    return loop
+    return cached_njit(run, **options)
 
 
 def lanes_work() -> bool:

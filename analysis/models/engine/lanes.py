@@ -5,7 +5,7 @@ A learning rule is serial in time, but does the same arithmetic for every parame
 with this type in place of float, a rule written for one learner becomes SIMD code for sixteen,
 with no reliance on the compiler's vectoriser. Each lane gives exactly what a float would.
 
-This module alone imports numba's internals. If it fails, `program` runs the rule without it.
+This module rests on numba's internals. If it fails, `program` runs the rule without it.
 """
 
 import math

@@ -12,7 +12,7 @@ from forewarn.analysis.dataset.frames import load_frame, save_frame
 from forewarn.analysis.figures import fits as figures
 from forewarn.analysis.figures.checks import predictive_checks
 from forewarn.analysis.figures.saving import save_with_table
-from forewarn.analysis.fitting import checks
+from forewarn.analysis.fitting import envelope
 from forewarn.analysis.fitting.differences import (
     COMPARISON,
     DIFFERENCES,
@@ -31,7 +31,7 @@ _COLUMNS = {
     "parameters": ("model", "parameter", "estimate", "ci_low", "ci_high", "status", "note"),
     "windows": ("model", "grid", "window", "log_likelihood", "allowed"),
     "per_rat": ("model", "rat", "group", "parameter", "estimate", "ci_low", "ci_high", "status"),
-    "checks": ("model", *checks.COLUMNS),
+    "checks": ("model", *envelope.COLUMNS),
     "trials": ("model",),
 }
 """The columns that a table has even when nothing was fitted."""

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from forewarn.analysis.fitting.checks import envelope, predictive_checks
+from forewarn.analysis.fitting.checks import predictive_checks
+from forewarn.analysis.fitting.envelope import envelope
 from forewarn.analysis.fitting.fit import fit_ceiling, fit_model
 from forewarn.analysis.fitting.power.planned_study import planned_study
 from forewarn.analysis.models.catalogue import load_model

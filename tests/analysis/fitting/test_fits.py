@@ -101,7 +101,7 @@ def test_leaving_a_rat_out_equals_fitting_the_others_afresh(model):
 
 
 def test_many_rats_are_left_out_an_eleventh_at_a_time(evidence, monkeypatch):
-    monkeypatch.setattr("forewarn.analysis.fitting.fit.MOST_LEFT_OUT_SINGLY", 31)
+    monkeypatch.setattr("forewarn.analysis.fitting.folds.MOST_LEFT_OUT_SINGLY", 31)
     fit, folds = fit_model(evidence, LS_LN), []
     scores = fit.left_out(lambda done, total: folds.append((done, total)))
     assert folds == [(done, 11) for done in range(1, 12)]
