@@ -10,6 +10,7 @@ import forewarn.workflow
 from forewarn.core.fingerprint import code_hash, file_hash
 from forewarn.workflow.fingerprints import plans_hash, records_hash, settings
 from forewarn.workflow.launch import reporting_mistakes
+from forewarn.workflow.start import cancel_timers
 from forewarn.workflow.tidying import note_recipes, require_outputs_closed, tidy_results
 from forewarn.workflow.workers import start_pool, step
 
@@ -55,3 +56,11 @@ onstart:
     with reporting_mistakes():
         require_outputs_closed(workflow)
     note_recipes(workflow)
+
+
+onsuccess:
+    cancel_timers()
+
+
+onerror:
+    cancel_timers()

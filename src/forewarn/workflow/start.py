@@ -1,4 +1,4 @@
-"""The start of Snakemake's process, when Forewarn runs it."""
+"""The start and the end of Snakemake's process."""
 
 import runpy
 import threading
@@ -11,13 +11,10 @@ def main(workers: int) -> None:
     """As ``python -m snakemake``. While that loads, some `workers` load the analysis."""
     spare_the_collector()
     prepare(workers)
-    try:
-        runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
-    finally:
-        _cancel_timers()
+    runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
 
 
-def _cancel_timers() -> None:
+def cancel_timers() -> None:
     """Snakemake's limit on jobs a second leaves a timer, for which Python would wait at exit."""
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):

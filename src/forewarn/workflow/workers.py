@@ -35,8 +35,10 @@ def start_pool() -> ProcessPoolExecutor:
     # these as it is imported, so a worker must have them from its start.
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
     os.environ["PYTHONSAFEPATH"] = "1"  # or a study's own random.py would be imported for Python's
+    if _can_fork():
+        forkserver.set_forkserver_preload([_LIBRARIES])
+        forkserver.ensure_running()  # it loads them while Snakemake plans its jobs
     context = get_context("forkserver" if _can_fork() else "spawn")
-    context.set_forkserver_preload([_LIBRARIES])
     return ProcessPoolExecutor(mp_context=context, initializer=_start)
 
 
@@ -46,8 +48,6 @@ def prepare(count: int) -> None:
     if not _can_fork():
         for _ in range(count):
             pool.submit(_load_libraries)
-    elif count:
-        forkserver.ensure_running()
 
 
 def step(outputs: Iterable[object], name: str, *arguments: object) -> None:
