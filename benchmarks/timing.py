@@ -28,14 +28,14 @@ class Cost(NamedTuple):
     """What went to standard error."""
 
 
-def python(arguments, folder):
+def python(arguments, folder, executable=sys.executable):
     """Run Python in `folder`, which also keeps the models that it compiles."""
     # The workers' server ends after its parent. Adopt it, so that their CPU time is counted.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with tempfile.TemporaryFile("w+", encoding="utf-8") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, *arguments],
+            [executable, *arguments],
             cwd=folder,
             env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "compiled")},
             stdin=subprocess.PIPE,
@@ -63,8 +63,8 @@ def _adopted(group):
             yield os.wait4(-group, 0)[2]
 
 
-def forewarn(command, folder):
-    return python(["-m", "forewarn", *shlex.split(command)], folder)
+def forewarn(command, folder, executable=sys.executable):
+    return python(["-m", "forewarn", *shlex.split(command)], folder, executable)
 
 
 def print_row(*cells):
