@@ -7,7 +7,7 @@ from itertools import permutations, product
 from math import perm, prod
 
 from forewarn.core.errors import choices
-from forewarn.core.plan import SHOCK, Allocation
+from forewarn.core.plan import SHOCK, THEN, Allocation
 from forewarn.core.study.model import Study
 from forewarn.schedules.order import shuffled, stream
 from forewarn.schedules.phases import PlanError
@@ -34,10 +34,12 @@ def check_counterbalance(study: Study) -> None:
         # A role may be named after one of its own lines, so that a design need not be rewritten.
         names = (*study.rig.lines, *study.boxes, *study.groups, *(p.name for p in study.phases))
         taken = {name.lower() for name in (*names, SHOCK)} - {name.lower() for name in over}
-        if clashing := [role for role in each.roles if role.lower() in taken or "+" in role]:
+        clashing = [r for r in each.roles if r.lower() in taken or "+" in r or THEN in r]
+        if clashing:
             raise PlanError(
                 ("counterbalance", number, "roles"),
-                f"{clashing[0]} has a + in it, or is the name of a line, chamber, group or phase",
+                f"{clashing[0]} has + or {THEN} in it, or is the name of a line, chamber, group or "
+                "phase",
                 "Give the role a name of its own.",
             )
     if assignment_count(study) > MOST_ASSIGNMENTS:

@@ -14,6 +14,7 @@ from forewarn.analysis.behaviour.freezing import (
 from forewarn.analysis.dataset import event_input
 from forewarn.analysis.dataset.event_input import Source, Tell, listed
 from forewarn.analysis.dataset.frames import with_first
+from forewarn.analysis.dataset.serial_trials import with_serial_trials
 from forewarn.core.events import FREEZING
 from forewarn.core.plan import SHOCK
 from forewarn.core.study.analysis import Counting
@@ -27,20 +28,23 @@ def freezing(
     *,
     pre: str | None = None,
     cs_duration: str | None = None,
+    target: str | Sequence[str] | None = None,
+    gap: str | None = None,
     by: str | Sequence[str] | None = None,
     tell: Tell = event_input.warn,
 ) -> pd.DataFrame:
     """The per cent freezing before and during each CS in an event table.
 
-    `events` is a path or a DataFrame, with rows named ``freezing``. `pre` is the pre-CS period, and
-    `cs_duration` the length of a CS with no end. `by` names columns within which trials are pooled.
-    Warnings go to `tell`.
+    `events` is a path or a DataFrame, with rows named ``freezing``. `by` names columns within which
+    trials are pooled, and warnings go to `tell`. The rest are keys of ``analysis.counting``.
     """
     cues = listed(cs)
-    settings = event_input.settings_from(Counting, {"pre": pre, "cs_duration": cs_duration})
+    given = {"pre": pre, "cs_duration": cs_duration, "target": target, "gap": gap}
+    settings = event_input.settings_from(Counting, given)
     logs = event_input.read_logs(events, [*cues, FREEZING], [], tell)
     if not cs_duration and not any((log[cue].duration > 0).any() for log in logs for cue in cues):
         raise no_end_error(cues)
+    logs = with_serial_trials(logs, cues, settings)
     labels = event_input.session_columns(logs, taken=FREEZING_COLUMNS)
     table = trial_freezing(logs, cues, settings, SHOCK, labels)
     if unscored := {number for number in table["log"] if not is_scored(logs[number])}:

@@ -16,6 +16,7 @@ from forewarn.analysis.behaviour.ratios import (
 from forewarn.analysis.dataset import event_input
 from forewarn.analysis.dataset.event_input import Source, Tell, listed
 from forewarn.analysis.dataset.frames import with_first
+from forewarn.analysis.dataset.serial_trials import with_serial_trials
 from forewarn.core.errors import InputError
 from forewarn.core.plan import SHOCK
 from forewarn.core.study.analysis import Counting
@@ -31,16 +32,17 @@ def ratios(
     us: str | None = None,
     by: str | Sequence[str] | None = None,
     tell: Tell = event_input.warn,
-    **counting: str | None,
+    **counting: str | Sequence[str] | None,
 ) -> pd.DataFrame:
     """The suppression ratio of each CS in an event table.
 
     `events` is a path or a DataFrame, and `cs`, `response` and `us` name its events. `by` names
-    columns within which trials are pooled. `counting` takes ``pre``, ``cs_duration`` and
-    ``under_way``. Warnings about the data go to `tell`.
+    columns within which trials are pooled. `counting` takes the keys of
+    ``analysis.counting``. Warnings about the data go to `tell`.
     """
     cues, settings = listed(cs), event_input.settings_from(Counting, counting)
     logs = event_input.read_logs(events, cues, [response, *([us] if us else [])], tell)
+    logs = with_serial_trials(logs, cues, settings)
     labels = event_input.session_columns(logs, taken=TRIAL_COLUMNS)
     table = trial_counts(logs, cues, response, settings, us or SHOCK, labels)
     table = table.drop(columns=["stimulus", "type", "log"])

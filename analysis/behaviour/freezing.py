@@ -12,7 +12,7 @@ from forewarn.analysis.behaviour.ratios import (
     period_flags,
     periods,
     trial_frame,
-    trial_names,
+    trial_places,
 )
 from forewarn.core.arrays import Floats
 from forewarn.core.events import (
@@ -25,6 +25,7 @@ from forewarn.core.events import (
     Times,
 )
 from forewarn.core.study.analysis import Counting
+from forewarn.core.study.model import Study
 from forewarn.core.units import MINUTE, SECOND
 
 FREEZING_COLUMNS = (
@@ -85,6 +86,7 @@ def trial_freezing(
     counting: Counting | None = None,
     us: str | None = None,
     by: Sequence[str] = ("subject", "session"),
+    study: Study | None = None,
 ) -> pd.DataFrame:
     """A row for every timed CS, in the order of `logs` and then of onset, after the labels `by`.
 
@@ -97,10 +99,10 @@ def trial_freezing(
         when = periods(log, cues, counting, us)
         count = len(when.trials)
         percent, seconds = percent_freezing(
-            log, np.append(when.opens, when.onset), np.append(when.onset, when.closes)
+            log, np.append(when.opens, when.onset), np.append(when.begins, when.closes)
         )
         return {
-            **trial_names(log, cues, when.trials),
+            **trial_places(log, when),
             "pre_percent": percent[:count],
             "cs_percent": percent[count:],
             "pre_seconds": seconds[:count],
@@ -108,7 +110,7 @@ def trial_freezing(
             **period_flags(log, cues, when, us),
         }
 
-    table = trial_frame(logs, cues, counting, us, by, columns_of)
+    table = trial_frame(logs, cues, counting, us, by, study, columns_of)
     return table.assign(flags=flag_texts(table))[[*by, *FREEZING_COLUMNS]]
 
 

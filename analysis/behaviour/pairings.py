@@ -114,7 +114,7 @@ def _stimuli(
 ) -> tuple[list[str], Stimuli]:
     """The names of a session's timed trials, and its stimuli."""
     trials, given = presentations(log, cues), log[us]
-    end = np.where(trials.timed, trials.end, trials.onset + cs_duration)
+    end = trials.ends(cs_duration)
     times = (each - log.start for each in (trials.onset, end, given.onset, given.end))
     cs_onset, cs_end, us_onset, us_end = times
     return trials.names(cues), Stimuli(cs_onset, cs_end, us_onset, us_end, log.length)

@@ -5,9 +5,10 @@ from math import ceil
 import pandas as pd
 
 from forewarn.analysis.behaviour.measures import measure_of
-from forewarn.analysis.behaviour.selection import EVERY_CUE, select_test, spellings_of
+from forewarn.analysis.behaviour.selection import EVERY_CUE, select_test
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.behaviour.study_ratios import RAT, included
+from forewarn.analysis.dataset.cue_names import spellings_of
 from forewarn.core.study.model import Study
 
 _FEWEST_SESSIONS = 3

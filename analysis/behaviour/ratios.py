@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from forewarn.analysis.behaviour.compounds import check_target, trial_names
 from forewarn.analysis.behaviour.pairings import pairings
 from forewarn.analysis.behaviour.presentations import Presentations, presentations
 from forewarn.analysis.behaviour.responses import Edges, count_responses, outside, overlap
@@ -15,6 +16,7 @@ from forewarn.analysis.dataset.counted import counted_columns
 from forewarn.analysis.dataset.frames import with_first
 from forewarn.core.events import PLANNED_TRIAL, UNRECORDED, Events, SessionEvents, Times
 from forewarn.core.study.analysis import JITTER, LAG, Counting
+from forewarn.core.study.model import Study
 from forewarn.core.units import SECOND
 
 FLAGS = {
@@ -40,12 +42,21 @@ _TOO_MANY_FOR_CHANCE = 5
 
 @dataclass(frozen=True)
 class Periods:
-    """Each trial's pre-CS period is [opens, onset), and its CS [onset, closes)."""
+    """Each trial's pre-CS period is [opens, begins), and its CS is measured in [onset, closes).
+
+    The CS is the whole trial, from when it `begins`, unless the trial has a ``target``.
+    """
 
     trials: Presentations
+    """The whole of each."""
+    measured: Presentations
+    """The part of each that is its CS."""
     opens: Times
+    begins: Times
     onset: Times
     closes: Times
+    finishes: Times
+    """When the whole trial's CS ends."""
     early: NDArray[np.bool_]
     """Whether the pre-CS period would have opened before the session."""
     cut_off: NDArray[np.bool_]
@@ -59,17 +70,19 @@ def periods(
 
     `us` matters only to ``pre: iti``, for which a trial lasts until its US has ended.
     """
-    trials = presentations(log, cues)
-    end = np.where(trials.timed, trials.end, trials.onset + (counting.cs_duration or 0))
-    onset, closes = (np.clip(time, log.start, log.end) for time in (trials.onset, end))
+    trials, measured = presentations(log, cues), presentations(log, cues, counting.target)
+    end = measured.ends(counting.cs_duration)
+    edges = (trials.onset, measured.onset, end, trials.ends(counting.cs_duration))
+    begins, onset, closes, finishes = np.clip(edges, log.start, log.end)
     if counting.pre == "iti":
-        opens = np.minimum(_ends_of_earlier_trials(log, trials, closes, log[us or ""]), onset)
+        opens = np.minimum(_ends_of_earlier_trials(log, trials, finishes, log[us or ""]), begins)
     else:
-        opens = onset - (counting.pre or closes - onset)
+        opens = begins - (counting.pre or closes - onset)
     stopped = log.labels.get("state", "complete") != "complete"
     cut_off = end > log.end + (-_STOPPING if stopped else JITTER)
     early = opens < log.start - JITTER
-    return Periods(trials, np.maximum(opens, log.start), onset, closes, early, cut_off)
+    opens = np.maximum(opens, log.start)
+    return Periods(trials, measured, opens, begins, onset, closes, finishes, early, cut_off)
 
 
 def _ends_of_earlier_trials(
@@ -117,12 +130,13 @@ def trial_counts(
     counting: Counting | None = None,
     us: str | None = None,
     by: Sequence[str] = ("subject", "session"),
+    study: Study | None = None,
 ) -> pd.DataFrame:
     """A row for every CS, in the order of `logs` and then of onset, after the labels `by`.
 
     ``log`` is the session's place in `logs`. ``pre_seconds`` and ``cs_seconds`` are the time for
     which responses could be seen, which is 0 in a chamber with no lever. ``us_count`` is from
-    `pairings`, and is 0 if no `us` is named.
+    `pairings`, and is 0 if no `us` is named. `study` is for `trial_names`.
     """
     counting = counting or Counting()
     table = trial_frame(
@@ -131,6 +145,7 @@ def trial_counts(
         counting,
         us,
         by,
+        study,
         lambda log: _session_columns(log, cues, response, counting, us),
     )
     ratio = suppression_ratio(**{name: table[name].to_numpy() for name in SUMS})
@@ -154,9 +169,16 @@ def trial_frame(
     counting: Counting,
     us: str | None,
     by: Sequence[str],
+    study: Study | None,
     columns_of: Callable[[SessionEvents], dict[str, NDArray[Any]]],
 ) -> pd.DataFrame:
-    """A row for every CS: the labels `by`, the `columns_of` its log, ``us_count`` and ``log``."""
+    """A row for every CS: the labels `by`, the `columns_of` its log, and these.
+
+    ``cue`` is the role where there is one, and ``stimulus`` the line. ``us_count`` and ``log`` are
+    as in `trial_counts`.
+    """
+    if logs:
+        check_target(counting.target, logs, cues, study)
     found = {
         number: columns_of(log)
         for number, log in enumerate(logs)
@@ -167,6 +189,9 @@ def trial_frame(
     # An empty session gives each column its type.
     sessions = list(found.values()) or [columns_of(SessionEvents("", "", 0, 0, {}))]
     columns = {name: np.concatenate([each[name] for each in sessions]) for name in sessions[0]}
+    names = trial_names(logs, cues, study)
+    columns["cue"] = np.array([name for n in found for name in names[n].cue], object)
+    columns["stimulus"] = np.array([name for n in found for name in names[n].stimulus], object)
     columns["us_count"] = np.zeros(sum(sizes), np.int64)
     if us and found:
         paired = pairings(logs, cues, us, counting.cs_duration)
@@ -179,19 +204,12 @@ def trial_frame(
     return pd.DataFrame(labels | columns)
 
 
-def trial_names(
-    log: SessionEvents, cues: Sequence[str], trials: Presentations
-) -> dict[str, NDArray[Any]]:
-    """The columns that say which of a session's trials each is.
-
-    ``cue`` is the role where there is one, ``stimulus`` the line, and ``type`` the planned type.
-    """
+def trial_places(log: SessionEvents, when: Periods) -> dict[str, NDArray[Any]]:
+    """Each trial's number in its session, the ``onset`` of what is measured, and its ``type``."""
     return {
-        "trial": np.arange(1, len(trials) + 1),
-        "cue": np.array(trials.roles(log, cues), object),
-        "onset": trials.onset / SECOND,
-        "stimulus": np.array(trials.names(cues), object),
-        "type": np.array(trials.types(log), object),
+        "trial": np.arange(1, len(when.trials) + 1),
+        "onset": when.measured.onset / SECOND,
+        "type": np.array(when.trials.types(log), object),
     }
 
 
@@ -236,30 +254,30 @@ def _session_columns(
     """One session's trials, with a boolean column for each of the `FLAGS` and ``untimed``."""
     if log.counted:
         columns = counted_columns(log, cues)
-        columns |= {"stimulus": columns["cue"], "type": np.full(len(columns["cue"]), None)}
+        columns["type"] = np.full(len(columns["trial"]), None)
         columns |= dict.fromkeys(("untimed", *FLAGS), np.zeros(len(columns["trial"]), bool))
         if len(log[UNRECORDED]):
             columns |= dict.fromkeys(SUMS, np.zeros_like(columns["trial"]))
         return columns
     when = periods(log, cues, counting, us)
-    trials, presses = when.trials, log[response]
-    opens, onset = Edges(when.opens), Edges(when.onset, trials.onset_order)
-    closes = Edges(when.closes, trials.end_order)
-    pre_gap = overlap(log[UNRECORDED], when.opens, when.onset)
+    cs, presses = when.measured, log[response]
+    opens, begins = Edges(when.opens), Edges(when.begins, when.trials.onset_order)
+    onset, closes = Edges(when.onset, cs.onset_order), Edges(when.closes, cs.end_order)
+    pre_gap = overlap(log[UNRECORDED], when.opens, when.begins)
     cs_gap = overlap(log[UNRECORDED], when.onset, when.closes)
     seen = can_respond(log, response)
     first_press = np.append(presses.onset, log.end)[presses.onset.searchsorted(when.onset)]
     responses = outside(presses, log[UNRECORDED])
     return {
-        **trial_names(log, cues, trials),
-        "pre_count": count_responses(responses, opens, onset, counting.under_way),
+        **trial_places(log, when),
+        "pre_count": count_responses(responses, opens, begins, counting.under_way),
         "cs_count": count_responses(responses, onset, closes, counting.under_way),
-        "pre_seconds": (when.onset - when.opens - pre_gap) * seen / SECOND,
+        "pre_seconds": (when.begins - when.opens - pre_gap) * seen / SECOND,
         "cs_seconds": (when.closes - when.onset - cs_gap) * seen / SECOND,
         "latency": np.where(
             (first_press < when.closes) & (cs_gap == 0), (first_press - when.onset) / SECOND, np.nan
         ),
-        "untimed": ~trials.timed & (counting.cs_duration is None),
+        "untimed": ~cs.timed & (counting.cs_duration is None),
         **period_flags(log, cues, when, us),
         "pre_unrecorded": pre_gap > 0,
         "cs_unrecorded": cs_gap > 0,
@@ -274,7 +292,7 @@ def period_flags(
     return {
         "pre_before_start": when.early,
         "pre_holds_cue": _follows_a_cue(log, cues, when),
-        "pre_holds_us": shocks.searchsorted(when.onset) > shocks.searchsorted(when.opens),
+        "pre_holds_us": shocks.searchsorted(when.begins) > shocks.searchsorted(when.opens),
         "cs_cut_off": when.cut_off,
     }
 
@@ -287,7 +305,7 @@ def flag_texts(table: pd.DataFrame) -> NDArray[np.object_]:
 
 def _follows_a_cue(log: SessionEvents, cues: Sequence[str], when: Periods) -> NDArray[np.bool_]:
     """Whether an earlier trial or cue lasted into each trial's pre-CS period."""
-    latest = np.concatenate([[log.start], when.closes])[:-1]
+    latest = np.concatenate([[log.start], when.finishes])[:-1]
     for events in (log[cue] for cue in cues if len(log[cue])):
         reach = np.concatenate([[log.start], np.maximum.accumulate(events.end)])
         latest = np.maximum(latest, reach[events.onset.searchsorted(when.trials.onset)])

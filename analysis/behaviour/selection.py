@@ -1,11 +1,12 @@
 """The test trials: those that study.yaml says to pool into each rat's value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from forewarn.analysis.behaviour.default_test import LAST, default_test
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
+from forewarn.analysis.dataset.cue_names import name_parts, spellings_of
 from forewarn.core.errors import InputError, choices
 from forewarn.core.plan import SHOCK
 from forewarn.core.study.analysis import Selection
@@ -71,16 +72,6 @@ def compared_cues(trials: pd.DataFrame, study: Study) -> list[str]:
         remedy = choices(wanted, [*found, EVERY_CUE])
         raise InputError("study.yaml, analysis.test.cue", f"no test trial has {wanted}", remedy)
     return same
-
-
-def name_parts(cue: str) -> set[str]:
-    """The cues in a name such as ``Tone + light``, alike for any order, case and spacing."""
-    return {part.strip() for part in cue.casefold().split("+")}
-
-
-def spellings_of(cue: str, names: Iterable[str]) -> list[str]:
-    """Those of the `names` that mean this cue or compound."""
-    return [name for name in names if name_parts(name) == name_parts(cue)]
 
 
 def _planned_phases(study: Study) -> tuple[list[str], list[str]]:

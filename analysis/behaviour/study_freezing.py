@@ -29,7 +29,7 @@ def freezing_trials(data: Dataset) -> pd.DataFrame:
     settings = data.study.analysis
     scored = {_whole_session(log.label) for log in data.logs if is_scored(log)}
     logs = data.logs if scored else []
-    trials = trial_freezing(logs, data.cues, settings.counting, settings.us, LABELS)
+    trials = trial_freezing(logs, data.cues, settings.counting, settings.us, LABELS, data.study)
     measured = [n for n, log in enumerate(logs) if _whole_session(log.label) in scored]
     return with_first(in_study(trials[trials["log"].isin(measured)], data), _FIRST)
 

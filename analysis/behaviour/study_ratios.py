@@ -18,7 +18,7 @@ def trial_table(data: Dataset) -> pd.DataFrame:
     """A row for every CS at which the rat could respond. ``log`` indexes the dataset's logs."""
     settings = data.study.analysis
     trials = trial_counts(
-        data.logs, data.cues, settings.response, settings.counting, settings.us, LABELS
+        data.logs, data.cues, settings.response, settings.counting, settings.us, LABELS, data.study
     )
     measured = [n for n, log in enumerate(data.logs) if can_respond(log, settings.response)]
     return with_first(in_study(trials[trials["log"].isin(measured)], data), _FIRST)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from forewarn.analysis.behaviour.wording import cue_name
+from forewarn.analysis.behaviour.wording import cue_name, joined
 from forewarn.analysis.dataset import Dataset
+from forewarn.analysis.dataset.cue_names import is_compound, name_parts
 
 _COUNTABLE = ("shock", "footshock", "pellet", "reward", "puff", "airpuff")
 """Names of a US that read as nouns, and make their plural with an s."""
@@ -19,6 +20,8 @@ class Vocabulary:
     """Such as ``shock`` or ``pellet``, or ``US`` if its name would not read as a noun."""
     roles: Mapping[str, Sequence[str]]
     """The lines that each counterbalanced role may be played by."""
+    target: Sequence[str] = ()
+    """The cues during which a compound is measured."""
 
     @property
     def animals(self) -> str:
@@ -35,6 +38,13 @@ class Vocabulary:
             return f"the “{name}” cue ({' or '.join(lines)})"
         return cue_name(name)
 
+    def measured(self, name: str) -> str:
+        """As `cue`, but such as ``the tone of the light->tone compound`` if it has a target."""
+        own = [cue for cue in self.target if cue.casefold() in name_parts(name)]
+        if own and is_compound(name):
+            return f"{joined(map(self.cue, own))} of {self.cue(name)}"
+        return self.cue(name)
+
     def adapted(self, text: str) -> str:
         """A sentence of Forewarn's own that speaks of rats, with this study's word for them."""
         return re.sub(r"\brat(?=s?\b)", self.animal, text).replace(" a animal", " an animal")
@@ -49,4 +59,5 @@ def vocabulary(data: Dataset) -> Vocabulary:
         animal="animal" if is_imported else "rat",
         us=us.lower() if is_given and us.lower() in _COUNTABLE else "US",
         roles=data.study.cue_roles,
+        target=data.study.analysis.counting.target,
     )

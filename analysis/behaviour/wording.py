@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from forewarn.analysis.dataset.cue_names import is_compound
 from forewarn.core.files.tables import UNDEFINED
 
 SEXES = {"F": "female", "M": "male"}
@@ -20,7 +21,7 @@ def capitalised(text: str) -> str:
 
 def cue_name(cue: str) -> str:
     """Such as ``the tone``, ``the “danger” cue`` or ``the tone+light compound``."""
-    if "+" in cue:
+    if is_compound(cue):
         return f"the {cue} compound"
     return f"the {cue}" if cue.lower() in _CUE_NOUNS else f"the “{cue}” cue"
 

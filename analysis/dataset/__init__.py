@@ -18,6 +18,7 @@ from forewarn.analysis.dataset.recorded_session import (
     recorded_sessions,
     with_gaps,
 )
+from forewarn.analysis.dataset.serial_trials import with_serial_trials
 from forewarn.core.events import SessionEvents
 from forewarn.core.folder import RESULTS
 from forewarn.core.study.model import Study
@@ -129,6 +130,7 @@ def _as_analysed(
     )
     roles = study.analysis
     logs = respelled(list(arranged.values()), [*roles.cs, roles.us, roles.response])
+    logs = with_serial_trials(logs, list(dict.fromkeys(roles.cs)), roles.counting)
     if not study.groups and not any("group" in log.labels for log in logs):
         logs = [log.with_labels({"group": ONE_GROUP}) for log in logs]
     if roles.measure == "freezing" and not any(len(log[roles.response]) for log in logs):

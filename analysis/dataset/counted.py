@@ -7,18 +7,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from forewarn.analysis.dataset.cue_names import name_order, spellings_of
 from forewarn.core.events import CountedTrial, Events, SessionEvents
+from forewarn.core.plan import THEN
 from forewarn.core.units import SECOND
 
 
 def counted_trials(log: SessionEvents, cues: Sequence[str]) -> list[CountedTrial]:
     """The trials that have any of the cues, with each compound spelled as `cues` spell it."""
-    found = []
-    for trial in log.counted:
-        parts = {part.strip().casefold() for part in trial.cue.split("+")}
-        if present := [cue for cue in cues if cue.casefold() in {*parts, trial.cue.casefold()}]:
-            found.append(trial._replace(cue="+".join(present)))
-    return found
+    spelled = {name: _spelled(name, cues) for name in {trial.cue for trial in log.counted}}
+    return [trial._replace(cue=spelled[trial.cue]) for trial in log.counted if spelled[trial.cue]]
+
+
+def _spelled(name: str, cues: Sequence[str]) -> str:
+    """A cue or compound with only those of its parts that are `cues`, unless it is one itself."""
+    if whole := spellings_of(name, cues):
+        return whole[0]
+    steps = ("+".join(cue for cue in cues if cue.casefold() in step) for step in name_order(name))
+    return THEN.join(filter(None, steps))
 
 
 def counted_columns(log: SessionEvents, cues: Sequence[str]) -> dict[str, NDArray[Any]]:
@@ -32,7 +38,6 @@ def counted_columns(log: SessionEvents, cues: Sequence[str]) -> dict[str, NDArra
     cs = np.array([trial.cs_duration or trial.pre_duration or SECOND for trial in trials])
     return {
         "trial": np.arange(1, len(trials) + 1),
-        "cue": np.array([trial.cue for trial in trials], object),
         "onset": np.full(len(trials), np.nan),
         "pre_count": np.array([trial.pre_count or 0 for trial in trials], np.int64),
         "cs_count": np.array([trial.cs_count or 0 for trial in trials], np.int64),
@@ -56,6 +61,10 @@ def one_window_each(
     def events(present: list[bool], delay: int, duration: int) -> Events:
         return Events(onset[np.array(present, bool)] + delay, np.full(sum(present), duration))
 
-    made_up = {cue: events([f"+{cue}+" in f"+{t.cue}+" for t in trials], 0, window) for cue in cues}
+    made_up = {cue: events([_has(t.cue, cue) for t in trials], 0, window) for cue in cues}
     made_up[us] = events([bool(trial.us) for trial in trials], window // 2, 0)
     return replace(log, start=0, end=shift + 2 * len(trials) * window, events=made_up, counted=())
+
+
+def _has(compound: str, cue: str) -> bool:
+    return cue == compound or f"+{cue}+" in f"+{compound.replace(THEN, '+')}+"

@@ -59,6 +59,8 @@ class Evidence:
     """Whether each rat may learn at a speed of its own."""
     levels: Mapping[str, str] = field(default_factory=dict)
     """Each rat's level of ``fits.differ_by``, if that is set. The rats of the first come first."""
+    target: Sequence[str] = ()
+    """The cues during which a compound was measured."""
     _inputs: dict[Windowing, LearnerInput] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -102,9 +104,9 @@ class Evidence:
     def learner_input(self, windowing: Windowing | None = None) -> LearnerInput:
         """The sessions cut into windows, by default as models are compared, with every trial."""
         if windowing is not None and windowing != self.windowing:
-            return learner_input_of(self.rats, windowing)
+            return learner_input_of(self.rats, windowing, self.target)
         if self.windowing not in self._inputs:
-            self._inputs[self.windowing] = learner_input_of(self.rats, self.windowing)
+            self._inputs[self.windowing] = learner_input_of(self.rats, self.windowing, self.target)
         return self._inputs[self.windowing]
 
     def strength(self, model: Model, windowing: Windowing | None = None) -> Strength:
@@ -159,10 +161,12 @@ def gather(
     if freezing := analysis.measure == "freezing":
         # A table of counts has no times, so no score can be laid on its trials.
         rats = [timed for own in rats if (timed := [log for log in own if not log.counted])]
-        trials = trial_freezing(logs, cues, analysis.counting, by=LABELS)
+        trials = trial_freezing(logs, cues, analysis.counting, by=LABELS, study=study)
         usable = scored(trials)
     else:
-        trials = trial_counts(logs, cues, analysis.response, analysis.counting, by=LABELS)
+        trials = trial_counts(
+            logs, cues, analysis.response, analysis.counting, by=LABELS, study=study
+        )
         usable = observed(trials)
         if not planned:
             usable = usable[usable["pre_count"] + usable["cs_count"] > 0]
@@ -189,7 +193,8 @@ def gather(
     sign = 1.0 if freezing else SIGNS[analysis.direction]
     levels = {} if planned else _levels(study, logs, trials)
     windowing = windowing.at(window, grid)
-    return Evidence(rats, trials, windowing, sign, freezing, study.fits.rats_differ, levels)
+    differ, target = study.fits.rats_differ, analysis.counting.target
+    return Evidence(rats, trials, windowing, sign, freezing, differ, levels, target)
 
 
 def _levels(study: Study, logs: Sequence[SessionEvents], trials: pd.DataFrame) -> dict[str, str]:

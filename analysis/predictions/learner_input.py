@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from forewarn.analysis.behaviour.presentations import presentations
+from forewarn.analysis.behaviour.presentations import Presentations, presentations
 from forewarn.analysis.models.history import Histories, Probes
 from forewarn.analysis.models.model import Model
 from forewarn.analysis.models.parameters import Values
@@ -16,6 +16,7 @@ from forewarn.analysis.predictions.windowing import Windowing
 from forewarn.analysis.windows.sequence import WindowSequence
 from forewarn.core.arrays import Flags, Floats, Indices
 from forewarn.core.events import SessionEvents
+from forewarn.core.study.analysis import JITTER
 
 Strength = Callable[[Values], Floats]
 """From parameters' values to what each CS adds to the prediction: trials × parameter sets."""
@@ -35,6 +36,8 @@ class RatSessions:
 
     rats: Sequence[Sequence[SessionEvents]]
     windowing: Windowing
+    target: Sequence[str] = ()
+    """The cues during which a compound is measured, and so predicted."""
 
     def cut(self, timed: bool) -> "LearnerInput":
         return _joined([self._one_rat(logs, timed) for logs in self.rats])
@@ -56,6 +59,10 @@ class RatSessions:
         trial_onset = np.concatenate([each.onset for each in trials])
         trial, window, onset, weight = _parts(windows, session, trial_onset)
         asked = shown[trial]
+        if self.target:
+            measured = [presentations(log, cues, self.target) for log in logs]
+            weight, begun = _during_target(trials, measured, trial, onset, weight)
+            asked[:, : len(cues)] &= begun[trial]
         if timed:  # the cues of a serial compound each have their own parts
             asked[np.isin(trial, windows.trial)] = history.present[windows.window]
         return LearnerInput(
@@ -161,9 +168,11 @@ class LearnerInput:
         return strength
 
 
-def learner_input_of(rats: Iterable[Sequence[SessionEvents]], windowing: Windowing) -> LearnerInput:
+def learner_input_of(
+    rats: Iterable[Sequence[SessionEvents]], windowing: Windowing, target: Sequence[str] = ()
+) -> LearnerInput:
     """From each rat's sessions in the order run. Its trials are those of `trial_counts`."""
-    return RatSessions(list(rats), windowing).cut(timed=False)
+    return RatSessions(list(rats), windowing, target).cut(timed=False)
 
 
 def _joined(inputs: Sequence[LearnerInput]) -> LearnerInput:
@@ -212,3 +221,24 @@ def _parts(
         np.concatenate([windows.onset[windows.window], onset[lost]])[order],
         np.concatenate([windows.weight, np.ones(len(lost))])[order],
     )
+
+
+def _during_target(
+    whole: Sequence[Presentations],
+    measured: Sequence[Presentations],
+    trial: Indices,
+    onset: Indices,
+    weight: Floats,
+) -> tuple[Floats, Flags]:
+    """Each part's share of what is measured, and the cues of each trial that begin by its end."""
+    opens = np.concatenate([each.onset for each in measured])
+    closes = np.concatenate([each.end for each in measured])
+    is_whole = opens == np.concatenate([each.onset for each in whole])
+    is_whole &= closes == np.concatenate([each.end for each in whole])
+    closes = np.maximum(closes, opens + 2 * JITTER)  # for a cue with no known end
+    is_last = np.diff(trial, append=-1) != 0
+    end = np.where(is_last, closes[trial], np.minimum(np.roll(onset, -1), closes[trial]))
+    overlap = np.maximum(end - np.maximum(onset, opens[trial]), 1)
+    share = np.where(is_whole[trial], weight, overlap / np.bincount(trial, overlap)[trial])
+    begun = np.concatenate([each.cue_onset for each in whole]) < closes[:, None] - JITTER
+    return share, begun | is_whole[:, None]

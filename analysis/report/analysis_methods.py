@@ -6,11 +6,14 @@ from forewarn import __version__
 from forewarn.analysis.behaviour.freezing import is_scored
 from forewarn.analysis.behaviour.selection import EVERY_CUE
 from forewarn.analysis.behaviour.wording import joined, plain, spread
+from forewarn.analysis.dataset.cue_names import is_compound, name_parts
 from forewarn.analysis.report.claims import notation
 from forewarn.analysis.report.inputs import ReportInput
 from forewarn.analysis.statistics.planned import printed
 from forewarn.analysis.statistics.verdicts import TOLERANCE, tested_groups, yoked_groups
 from forewarn.analysis.windows.defaults import window_rules
+from forewarn.core.events import PLANNED_TRIAL
+from forewarn.core.plan import THEN
 from forewarn.core.study.model import Study
 from forewarn.core.units import SECOND, parse_duration
 
@@ -80,10 +83,29 @@ def _measures(report: ReportInput) -> Iterator[str]:
 
 
 def _compounds(report: ReportInput) -> Iterator[str]:
-    """How the CS of a planned trial with several cues was timed."""
-    trials = report.trials.dropna(subset="type")
-    if trials["cue"].astype(str).str.contains("+", regex=False).any():
-        yield "A trial with several cues had one CS, from the first cue's onset to the last's end."
+    """How trials with several cues were found, timed and named."""
+    counting, trials = report.data.study.analysis.counting, report.trials
+    if any(PLANNED_TRIAL in log.events and not log.planned for log in report.data.logs):
+        gap = f"within {plain(counting.gap / SECOND)} s after" if counting.gap else "soon after"
+        yield f"A cue that began during another, or {gap} its end, was part of the same trial."
+    names = [name for name in trials["cue"].unique() if is_compound(name)]
+    targets = {name.casefold() for name in counting.target}
+    if targeted := [name for name in names if name_parts(name) & targets]:
+        cues = " or ".join(map(report.words.cue, counting.target))
+        yield (
+            f"In {joined(targeted)} trials, the CS was {cues} alone, and the pre-CS period came "
+            "just before the trial's first cue."
+        )
+    marked = [n for n, log in enumerate(report.data.logs) if PLANNED_TRIAL in log.events]
+    whole = trials[trials["cue"].isin(set(names) - set(targeted))]
+    if (whole["type"].notna() | whole["log"].isin(marked)).any():
+        which = "Any other trial" if targeted else "A trial"
+        yield f"{which} with several cues had one CS, from the first cue's onset to the last's end."
+    if serial := [name for name in names if THEN in name]:
+        yield (
+            f"Different orders of the same cues were kept apart: a name such as {serial[0]} gives "
+            "the order in which they began."
+        )
 
 
 def _statistics(report: ReportInput) -> Iterator[str]:

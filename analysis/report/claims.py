@@ -176,7 +176,7 @@ def _when(term: Term, cue: str | None, phase: str | None, report: ReportInput) -
     """Such as ``during the tone`` and ``in the test phase``. The term's own levels come first."""
     levels = term.trials
     cue = levels.get("cue") or levels.get("stimulus") or cue or EVERY_CUE
-    name = "the cues" if cue == EVERY_CUE else report.words.cue(cue)
+    name = "the cues" if cue == EVERY_CUE else report.words.measured(cue)
     parts = [f"just before {name}" if levels.get("period") == "pre" else f"during {name}"]
     if cue == NO_CUE:
         parts = ["with no cue"]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from forewarn.analysis.behaviour.pairings import Pairings
-from forewarn.analysis.behaviour.presentations import by_roles
 from forewarn.analysis.behaviour.wording import capitalised, counted_range, joined, spread
 from forewarn.analysis.dataset.recorded_session import RecordedSession
 from forewarn.analysis.report.delivery import NO_GROUP
@@ -157,8 +156,7 @@ def _kinds_in(session: RecordedSession, paired: Pairings, report: ReportInput) -
         return
     # A table of counts need not say whether a trial had a US.
     is_known = not log.counted or any(trial.us is not None for trial in log.counted)
-    names = by_roles(paired.cue, log, report.data.cues)
-    for name, us_count in zip(names, paired.us_count.tolist(), strict=True):
+    for name, us_count in zip(paired.cue, paired.us_count.tolist(), strict=True):
         outcome = f" with a {us}" if us_count else f" with no {us}"
         name = name if report.words.cue(name) == f"the {name}" else f"“{name}”"
         yield _Kind(f"{name} trial", outcome if is_known else "")

@@ -1,12 +1,13 @@
 """What the report is written from, and the facts that several of its parts need."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from forewarn.analysis.behaviour.compounds import trial_names
 from forewarn.analysis.behaviour.default_test import LAST
 from forewarn.analysis.behaviour.measures import RATIO, Measure, measure_of
 from forewarn.analysis.behaviour.pairings import Pairings, pairings
@@ -74,9 +75,11 @@ class ReportInput:
 
     @cached_property
     def pairings(self) -> list[Pairings]:
-        """Those of each of the dataset's sessions."""
+        """Those of each of the dataset's sessions, with cues named as in the tables."""
         data, settings = self.data, self.data.study.analysis
-        return pairings(data.logs, data.cues, settings.us, settings.counting.cs_duration)
+        found = pairings(data.logs, data.cues, settings.us, settings.counting.cs_duration)
+        names = trial_names(data.logs, data.cues, data.study)
+        return [replace(each, cue=own.cue) for each, own in zip(found, names, strict=True)]
 
     @cached_property
     def trials(self) -> pd.DataFrame:

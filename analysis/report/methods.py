@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from forewarn.analysis.behaviour.pairings import Pairings, distinct_traces
-from forewarn.analysis.behaviour.presentations import by_roles
 from forewarn.analysis.behaviour.wording import SEXES, counted_range, joined, plain, spread
 from forewarn.analysis.dataset import Dataset
 from forewarn.analysis.dataset.recorded_session import RecordedSession
@@ -111,7 +110,7 @@ def _phase(report: ReportInput, name: str, rats: pd.DataFrame) -> Iterator[str]:
         rats = rats[rats["rat"].isin([session.log.subject for session in plain_sessions])]
         yield from _stimuli(data, plain_sessions)
         if rats["cs_delivered"].any() or rats["us_delivered"].any():
-            yield from _trials_given(plain_sessions, found, rats, report.data.cues)
+            yield from _trials_given(plain_sessions, found, rats)
             yield from _trace_intervals(plain_sessions, found)
     yield from _currents(report, sessions)
     yield from _mix_ups(sessions)
@@ -228,14 +227,11 @@ def _trials_given(
     sessions: Sequence[RecordedSession],
     found: Sequence[Pairings],
     rats: pd.DataFrame,
-    cues: Sequence[str],
 ) -> Iterator[str]:
     rows = [
         (session.log.subject, cue, us_count > 0)
         for session, own in zip(sessions, found, strict=True)
-        for cue, us_count in zip(
-            by_roles(own.cue, session.log, cues), own.us_count.tolist(), strict=True
-        )
+        for cue, us_count in zip(own.cue, own.us_count.tolist(), strict=True)
     ]
     had_us = pd.DataFrame(rows, columns=["rat", "cue", "had_us"]).groupby(["rat", "cue"])["had_us"]
     trials = had_us.agg(trials="size", with_us="sum").reset_index()

@@ -17,6 +17,7 @@ from forewarn.analysis.report.inputs import ReportInput
 from forewarn.analysis.statistics.planned import printed
 from forewarn.analysis.windows.roles import by_role
 from forewarn.core.events import SessionEvents, Times
+from forewarn.core.plan import THEN
 from forewarn.core.units import MINUTE, SECOND
 
 _MOST_EVENTS = 150_000
@@ -62,9 +63,8 @@ def _test_values(report: ReportInput) -> dict[str, "pd.Series[Any]"]:
     noun = "Test ratio" if report.of_ratios else "Test freezing (%)"
     found = {}
     for (phase, cue), own in rats.groupby(["phase", "cue"], sort=False):
-        scope = printed(
-            ": ".join(str(name) for name in (phase, cue) if name not in ("", EVERY_CUE))
-        )
+        names = (str(name) for name in (phase, cue) if name not in ("", EVERY_CUE))
+        scope = printed(": ".join(names)).replace(THEN, "→")  # a heading would wrap inside ->
         found[scope] = own.set_index("rat")[measure.column].map(lambda v: number(v, measure.digits))
     if len(found) > _MOST_COLUMNS:
         texts = pd.DataFrame({scope: f"{scope} " + own for scope, own in found.items()})

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from forewarn.analysis.behaviour.compounds import type_names
 from forewarn.analysis.behaviour.measures import FREEZING, Measure, measure_of
 from forewarn.analysis.behaviour.selection import EVERY_CUE, chosen_test, compared_cues
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.dataset import Dataset
+from forewarn.analysis.dataset.cue_names import name_parts, spellings_of
 from forewarn.analysis.dataset.factors import Factors, rat_factors
 from forewarn.analysis.statistics.planned import Contrast, planned_contrasts
 from forewarn.analysis.statistics.terms import Levels, Term
 from forewarn.core.arrays import Floats
 from forewarn.core.errors import InputError
+from forewarn.core.plan import THEN
 from forewarn.core.study.model import Study
 
 
@@ -50,9 +53,13 @@ def _levels(study: Study, data: Dataset | None) -> Levels:
 
 def check_tested(contrasts: Sequence[Contrast], study: Study, trials: pd.DataFrame) -> None:
     """Refuse a contrast of trials that ``analysis.test`` leaves out or pools."""
-    test = chosen_test(study, trials)
+    test, known = chosen_test(study, trials), _known_cues(study, trials)
+    if test.cue:
+        _check_order(test.cue, known, "study.yaml, analysis.test.cue")
     for contrast in contrasts:
         where = f"analysis.contrasts, {contrast.name[:80]!r}"
+        for cue in contrast.named("cue"):
+            _check_order(cue, known, where)
         if untested := [name for name in contrast.named("phase") if name not in test.phases]:
             wanted = ", ".join([*test.phases, *untested])
             remedy = f"Write `phase: [{wanted}]` under analysis.test."
@@ -60,6 +67,21 @@ def check_tested(contrasts: Sequence[Contrast], study: Study, trials: pd.DataFra
         if contrast.named("cue") and str(test.cue).casefold() == EVERY_CUE:
             problem = f"it names a cue, and `cue: {EVERY_CUE}` pools them"
             raise InputError(where, problem, "Take `cue` out of analysis.test.")
+
+
+def _known_cues(study: Study, trials: pd.DataFrame) -> list[str]:
+    """The names of the trials, and of any in the study's types that are still to come."""
+    return list(dict.fromkeys([*trials["cue"].unique(), *type_names(study).values()]))
+
+
+def _check_order(cue: str, known: Sequence[str], where: str) -> None:
+    """Refuse a compound that the results name otherwise, with its order or without it."""
+    alike = sorted(name for name in known if name_parts(name) == name_parts(cue))
+    if alike and not spellings_of(cue, alike):
+        remedy = f"Write {' or '.join(alike)}."
+        if not any(THEN in name for name in alike):
+            remedy += " A name gives the order only if a study has several orders of those cues."
+        raise InputError(where, f"no trial is called {cue}", remedy)
 
 
 @dataclass(frozen=True)

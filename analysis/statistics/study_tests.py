@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -9,12 +10,12 @@ from forewarn.analysis.behaviour.measures import RATIO, learning_lowers, measure
 from forewarn.analysis.behaviour.selection import (
     chosen_test,
     compared_cues,
-    name_parts,
     select_test,
 )
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.behaviour.study_ratios import RAT, included, with_factors
 from forewarn.analysis.dataset import Dataset
+from forewarn.analysis.dataset.cue_names import name_order
 from forewarn.analysis.statistics import anova, trial_model, verdicts
 from forewarn.analysis.statistics.baseline import compare_baselines
 from forewarn.analysis.statistics.comparisons import (
@@ -31,16 +32,35 @@ from forewarn.analysis.statistics.training import awaited_rats, mean_pairings, p
 LIKENESS = "PW - PR"
 
 
+class StudyTest(NamedTuple):
+    """What the study file's ``analysis`` section picks out of the data."""
+
+    trials: pd.DataFrame
+    """All those of the study's measure."""
+    contrasts: list[Contrast]
+    test_trials: pd.DataFrame
+    """With those that are excluded."""
+    cues: list[str]
+    """Those that are compared."""
+
+
+def study_test(data: Dataset) -> StudyTest:
+    """Raises an `InputError` where the ``analysis`` section does not fit the data."""
+    study = data.study
+    trials, contrasts = measure_of(study).trials(data), study_contrasts(study, data)
+    check_tested(contrasts, study, trials)
+    test_trials = select_test(trials, study)
+    return StudyTest(trials, contrasts, test_trials, compared_cues(test_trials, study))
+
+
 def statistics_tables(data: Dataset) -> dict[str, pd.DataFrame]:
     """The tables of the rats' test values and of the tests, by name, on the study's measure.
 
     Those whose names end in ``_all`` ignore the exclusions.
     """
     study, groups, measure = data.study, data.groups, measure_of(data.study)
-    trials, contrasts = measure.trials(data), study_contrasts(study, data)
-    check_tested(contrasts, study, trials)
-    test, everything = chosen_test(study, trials), select_test(trials, study)
-    cues, tested = compared_cues(everything, study), included(everything)
+    trials, contrasts, everything, cues = study_test(data)
+    test, tested = chosen_test(study, trials), included(everything)
     cells = ["phase", "cue"] if len(test.phases) > 1 else ["cue"]
     rats, rats_all = (measure.pool(table, [*RAT, *cells]) for table in (tested, everything))
     planned = comparisons(contrasts, everything, study)
@@ -138,8 +158,8 @@ def _anova(
     if phases:
         trials = trials[trials["phase"].isin(phases)]
     if opposed:
-        named = [name_parts(cue) for own in opposed for cue in own]
-        cues = [cue for cue in trials["cue"].unique() if name_parts(cue) in named]
+        named = [name_order(cue) for own in opposed for cue in own]
+        cues = [cue for cue in trials["cue"].unique() if name_order(cue) in named]
     if set(cues) <= set(trials["cue"]):
         trials = trials[trials["cue"].isin(cues)]
     by_cue = ["cue"] if opposed else []

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import pandas as pd
 
-from forewarn.analysis.behaviour.selection import spellings_of
+from forewarn.analysis.dataset.cue_names import spellings_of
 from forewarn.analysis.dataset.factors import Factors
 from forewarn.core.errors import InputError, choices
+from forewarn.core.plan import THEN
 
 WITHIN = ("cue", "stimulus", "phase", "chamber", "period")
 """The factors that vary within a rat. Each is a column of trials, but for freezing's ``period``."""
@@ -65,7 +66,8 @@ class TermReader:
             return "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
 
         cue = any_of([name for factor in _COMPOUNDED for name in self.levels.get(factor, ())])
-        return rf"(?:(?:{cue})(?:\+(?:{cue}))+|{any_of(list(self._factors_of))})(?![\w.=])"
+        other = any_of(list(self._factors_of))
+        return rf"(?:(?:{cue})(?:(?:\+|\s*{THEN}\s*)(?:{cue}))+|{other})(?![\w.=])"
 
     @property
     def pattern(self) -> str:
@@ -97,8 +99,9 @@ class TermReader:
 
     def _meaning(self, name: str, where: str) -> tuple[str, str]:
         if name not in self._factors_of:  # a compound
-            by_role = set(name.split("+")) <= set(self.levels.get("cue", ()))
-            return "cue" if by_role else "stimulus", "+".join(sorted(name.split("+")))
+            steps = [sorted(step.strip().split("+")) for step in name.split(THEN)]
+            by_role = set().union(*steps) <= set(self.levels.get("cue", ()))
+            return "cue" if by_role else "stimulus", THEN.join(map("+".join, steps))
         first, *others = meanings = self._factors_of[name]
         if others:
             kinds = " or the ".join(factor for factor, _ in meanings)

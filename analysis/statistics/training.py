@@ -6,8 +6,9 @@ import pandas as pd
 
 from forewarn.analysis.behaviour.default_test import LAST
 from forewarn.analysis.behaviour.ratios import trial_counts
-from forewarn.analysis.behaviour.selection import EVERY_CUE, name_parts
+from forewarn.analysis.behaviour.selection import EVERY_CUE
 from forewarn.analysis.dataset import Dataset
+from forewarn.analysis.dataset.cue_names import name_parts
 from forewarn.core.study.analysis import Selection
 
 _TRIAL = ["rat", "phase", "session", "trial"]

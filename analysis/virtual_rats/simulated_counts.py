@@ -60,13 +60,17 @@ class CountSource:
 
 
 def count_source(
-    population: Population, rats: Sequence[Sequence[SessionEvents]], trials: pd.DataFrame
+    population: Population,
+    rats: Sequence[Sequence[SessionEvents]],
+    trials: pd.DataFrame,
+    target: Sequence[str] = (),
 ) -> CountSource:
     """The source of counts for some trials of `rats`, which are each rat's sessions in order.
 
     `trials` are those rows of `trial_counts` of all the logs, with the index that they have there.
+    `target` is the one with which they were counted.
     """
-    met = learner_input_of(rats, population.windowing)
+    met = learner_input_of(rats, population.windowing, target)
     met = met.only(np.isin(np.arange(len(met.rat)), trials.index))
     readout = fear if population.freezes else np.subtract
     strength = met.strength(population.model, readout)(population.settings.parameters)[:, 0]

@@ -276,19 +276,6 @@ def test_check_warns_of_unequal_shocks_that_the_models_would_take_as_equal(tmp_p
     assert warnings(f"fits: {{models: []}}\nvirtual_rats: {{{given}}}") == []
 
 
-def test_check_warns_that_a_test_pools_two_orders_of_the_same_cues(tmp_path):
-    planned(tmp_path, protocol("serial-compound"))
-    assert design_warnings(load_checked(tmp_path)) == []
-    both = ("each_session: {second_alone: 4}", "each_session: {serial: 2, reversed: 2}")
-    planned(tmp_path, protocol("serial-compound"), both)
-    (warning,) = design_warnings(load_checked(tmp_path))
-    assert "first then second and also second then first" in warning
-    assert "call them all first+second" in warning
-    by_group = "each_session: {serial: 4}\n    by_group: {backward: {each_session: {reversed: 4}}}"
-    planned(tmp_path, protocol("serial-compound"), (both[0], by_group))
-    assert design_warnings(load_checked(tmp_path)) == []
-
-
 def test_check_says_that_freezing_must_be_filmed_and_scored(tmp_path):
     planned(tmp_path, protocol("renewal") + "analysis: {measure: freezing}\n")
     assert "The boxes do not measure freezing. Film" in check_study(tmp_path)

@@ -70,7 +70,7 @@ class PlannedStudy:
             rats = replace(rats, model=model, settings=settings)
         if window is not None:
             rats = replace(rats, windowing=replace(rats.windowing, window=window))
-        return count_source(rats, self.evidence.rats, self.evidence.observed)
+        return count_source(rats, self.evidence.rats, self.evidence.observed, self.evidence.target)
 
     def simulate(self, source: CountSource, rng: Generator) -> Observations:
         """The counts or the freezing of one study of these virtual rats."""

@@ -68,7 +68,8 @@ def _counts(design: PlannedStudy, source: CountSource) -> TestedPeriods:
 
 def _freezing(design: PlannedStudy, source: CountSource) -> TestedPeriods:
     population, evidence = source.population, design.evidence
-    met = learner_input_of(evidence.rats, population.windowing).only(evidence.is_observed)
+    met = learner_input_of(evidence.rats, population.windowing, evidence.target)
+    met = met.only(evidence.is_observed)
     before = met.strength(population.model, lambda _, context: excitation(context))
     trials = evidence.observed.assign(
         fear=source.strength,

@@ -27,6 +27,10 @@ Pre = Annotated[
     _time("The pre-CS period, or iti for all since the last trial. By default, as long as its CS."),
 ]
 CsDuration = Annotated[str | None, _time("The length of a CS with no end in the log.")]
+Target = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Measure compounds only during this cue.")
+]
+Gap = Annotated[str | None, _time("The longest gap within a serial compound.")]
 Pool = Annotated[
     str | None,
     typer.Option(metavar="COLUMNS", help="Pool the rows by these columns, such as subject,phase."),
@@ -55,6 +59,8 @@ def ratios(
             "For a response that began before a period and lasts into it.",
         ),
     ] = "ignore",
+    target: Target = None,
+    gap: Gap = None,
     pool: Pool = None,
 ) -> None:
     """Give the suppression ratio, cs / (cs + pre), of each CS in an event table."""
@@ -70,6 +76,8 @@ def ratios(
         pre=pre,
         cs_duration=cs_duration,
         under_way=under_way,
+        target=target,
+        gap=gap,
     )
     show_frame(table)
 
@@ -80,13 +88,22 @@ def freezing(
     cs: Cues,
     pre: Pre = None,
     cs_duration: CsDuration = None,
+    target: Target = None,
+    gap: Gap = None,
     pool: Pool = None,
 ) -> None:
     """Give the per cent of time spent freezing, before and during each CS."""
     from forewarn.analysis.behaviour import event_freezing
 
     table = event_freezing.freezing(
-        events, cs, pre=pre, cs_duration=cs_duration, by=_columns(pool), tell=note
+        events,
+        cs,
+        pre=pre,
+        cs_duration=cs_duration,
+        target=target,
+        gap=gap,
+        by=_columns(pool),
+        tell=note,
     )
     show_frame(table)
 

@@ -17,6 +17,8 @@ MOST_SESSIONS = 365
 SHOCK = "shock"
 CUES = ("tone", "light")
 """The cues that a box has by default. A study may name others."""
+THEN = "->"
+"""Joins the cues of a serial compound, as in ``light->tone``."""
 
 Named = Literal["rat", "group", "phase"]
 """The things whose names tie a study file to its records."""

@@ -1,28 +1,32 @@
 """Everything that can be known to be wrong with a study before a rat is run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
+from forewarn.analysis.behaviour.compounds import CueNamer, check_target, order_of, order_of_roles
 from forewarn.analysis.behaviour.default_test import LAST
 from forewarn.analysis.behaviour.selection import (
     EVERY_CUE,
     chosen_test,
-    name_parts,
     select_test,
 )
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
+from forewarn.analysis.dataset import load_dataset
+from forewarn.analysis.dataset.cue_names import CueOrder, spellings_of
 from forewarn.analysis.dataset.factors import rat_factors
 from forewarn.analysis.fitting.hypotheses import hypotheses_of
-from forewarn.analysis.statistics.comparisons import check_tested, study_contrasts
+from forewarn.analysis.statistics.comparisons import check_tested, comparisons, study_contrasts
+from forewarn.analysis.statistics.study_tests import study_test
 from forewarn.analysis.statistics.terms import Term
 from forewarn.analysis.virtual_rats.population import population_of
 from forewarn.core.errors import InputError, choices
 from forewarn.core.files.yaml_file import locate
-from forewarn.core.folder import find_records
-from forewarn.core.plan import RatPlan, Trial
+from forewarn.core.folder import STUDY_FILE, find_records
+from forewarn.core.plan import RatPlan, SessionPlan
 from forewarn.core.record.study_history import load_history
 from forewarn.core.study.load import study_file
 from forewarn.core.study.model import Study
@@ -71,7 +75,7 @@ def load_checked(folder: Path | str) -> CheckedStudy:
     hypotheses_of(study.fits, folder)
     if not study.phases and (records := find_records(folder / study.records)):
         text = f"{study.title}: {len(records)} imported sessions, and none planned."
-        return CheckedStudy(folder, study, [], text)
+        return CheckedStudy(folder, study, [], "\n".join([text, *_check_imported(study, folder)]))
     history = None if lab.is_simulated else load_history(lab.records, thorough=False, trials=True)
     if history:
         refuse_forgetful_study(lab, history)
@@ -90,11 +94,35 @@ def load_checked(folder: Path | str) -> CheckedStudy:
         started = [*differences(lab, history), *shocks_so_far(lab, everyone)]
     _check_deliverable(study, plans, folder)
     population_of(lab.study, lab.folder)
-    with located(folder):
+    with _located_analysis(folder), located(folder):
+        check_target(study.analysis.counting.target, [], [], study)
         planned = _measured_trials(study, plans)
         _check_test_trials(study, planned)
         _check_contrasts(study, planned)
     return CheckedStudy(folder, study, plans, explain(study, plans, started))
+
+
+def _check_imported(study: Study, folder: Path) -> Iterator[str]:
+    """Refuse what the analysis of these sessions would refuse, and say what it will test."""
+    with _located_analysis(folder):
+        cues = study_test(load_dataset(folder, study)).cues
+    if cues:
+        yield f"The tested cues are: {', '.join(cues)}."
+    else:
+        yield "No trial can be tested. Check `cs`, `measure` and `test` under `analysis`."
+
+
+@contextmanager
+def _located_analysis(folder: Path) -> Iterator[None]:
+    """Give a mistake that the analysis finds in the study file its line there."""
+    try:
+        yield
+    except InputError as error:
+        setting, _, detail = error.where.removeprefix(f"{STUDY_FILE}, ").partition(", ")
+        if not setting.startswith("analysis."):
+            raise
+        where = ", ".join(filter(None, [locate(study_file(folder), setting.split(".")), detail]))
+        raise InputError(where, error.problem, error.remedy) from None
 
 
 def _check_deliverable(study: Study, plans: Sequence[RatPlan], folder: Path) -> None:
@@ -120,28 +148,10 @@ def design_warnings(checked: CheckedStudy) -> list[str]:
         *balance_warnings(study, plans),
         *blinding_warnings(study),
         *magnitude_warnings(study, plans),
-        *_pooling_warnings(study, plans),
     ]
     if "models" in study.fits.model_fields_set and len(study.fits.models) > 1:
         warnings += _model_warnings(study, folder)
     return warnings
-
-
-def _pooling_warnings(study: Study, plans: Sequence[RatPlan]) -> list[str]:
-    """A sentence for each compound whose cues a rat gets in different orders in its test."""
-    if not study.trial_types:
-        return []
-    planned = _measured_trials(study, plans)
-    if planned.empty:
-        return []
-    warnings = []
-    for (_, _, cue), trials in select_test(planned, study).groupby(["rat", "phase", "cue"]):
-        if "+" in str(cue) and len(orders := sorted(set(trials["order"]))) > 1:
-            warnings.append(
-                f"the test has {' and also '.join(orders)}. The results call them all {cue}, and "
-                "pool them. To compare them, test them in separate phases."
-            )
-    return list(dict.fromkeys(warnings))
 
 
 def _model_warnings(study: Study, folder: Path) -> list[str]:
@@ -167,7 +177,7 @@ def _check_test_trials(study: Study, planned: pd.DataFrame) -> None:
         nothing = "nothing is planned"
     for (key, column), wanted in named.items():
         known = sorted(planned[column].unique())
-        if missing := [name for name in wanted if name_parts(name) not in map(name_parts, known)]:
+        if missing := [name for name in wanted if not spellings_of(name, known)]:
             problem = f"{nothing} under {key}: {missing[0]}"
             raise PlanError(("analysis", "test", key), problem, choices(missing[0], known))
         if key == "phase" and (phases := chosen_test(study).phases):
@@ -182,51 +192,59 @@ def _check_test_trials(study: Study, planned: pd.DataFrame) -> None:
 
 
 def _check_contrasts(study: Study, planned: pd.DataFrame) -> None:
-    """Each term must be known, and each written one must have test trials."""
+    """Each term must be known, and each written contrast must have test trials to compare."""
     keys = ("analysis", "contrasts")
-    try:
-        contrasts = study_contrasts(study)
-        check_tested(contrasts, study, planned)
-    except InputError as error:
-        raise PlanError(keys, error.problem, error.remedy) from None
+    contrasts = study_contrasts(study)
+    check_tested(contrasts, study, planned)
+    tested, factors = select_test(planned, study), rat_factors(study)
+    tests = comparisons(contrasts, tested, study)
     if not study.analysis.contrasts or planned.empty:
         return
-    tested, factors = select_test(planned, study), rat_factors(study)
     terms = {name: contrast.term(name) for contrast in contrasts for name in contrast.weights}
     if empty := [name for name, term in terms.items() if term.rows(tested, factors).empty]:
         remedy = "Name what the test gives, or choose other trials under analysis.test."
         raise PlanError(keys, f"no test trial is planned for {empty[0]}", remedy)
+    for contrast in contrasts:
+        own = [each.trials(tested) for each in tests if each.contrast is contrast]
+        sides = [contrast.term(name) for name in contrast.weights]
+        if not any(all(len(term.rows(trials, factors)) for term in sides) for trials in own):
+            cues = ", ".join(sorted(tested["cue"].unique()))
+            remedy = f"The tested cues are {cues}. Name one in each term, after a colon."
+            raise PlanError(keys, f"the terms of {contrast.name} share no tested cue", remedy)
 
 
 def _measured_trials(study: Study, plans: Sequence[RatPlan]) -> pd.DataFrame:
     """A row for each planned trial at which the study's measure can be taken."""
     is_freezing = study.analysis.measure == "freezing"
-    rows = []
-    for plan in plans:
+    orders = [[_orders(study, session) for session in plan.sessions] for plan in plans]
+    given = (
+        order_of_roles(order, plan.allocation.roles)
+        for plan, own in zip(plans, orders, strict=True)
+        for order in set().union(*own)
+    )
+    namer, rows = CueNamer.of(study.analysis.cs, given), []
+    for plan, own in zip(plans, orders, strict=True):
         rat = plan.allocation
         role_of = {played_by: role for role, played_by in rat.roles.items()}
-        for session in plan.sessions:
+        names = {order: namer.names(order, rat.roles) for order in set().union(*own)}
+        for session, cued in zip(plan.sessions, own, strict=True):
             if not is_freezing and not session.lever:
                 continue
-            cued = [trial for trial in session.trials if trial.cues]
             chamber = role_of.get(session.chamber, session.chamber)
             whose = (rat.rat, rat.group, session.phase, str(session.session), chamber)
-            if is_freezing and not cued:
-                rows.append((*whose, NO_CUE, NO_CUE, NO_CUE))
-            for trial in cued:
-                roles = sorted(role_of.get(line, line) for line in trial.cues)
-                order = _order_of_cues(trial, role_of)
-                rows.append((*whose, "+".join(roles), "+".join(trial.cues), order))
-    columns = ["rat", "group", "phase", "session", "chamber", "cue", "stimulus", "order"]
+            if is_freezing and not any(trial.cues for trial in session.trials):
+                rows.append((*whose, NO_CUE, NO_CUE))
+            rows += [(*whose, *names[order]) for order in cued]
+    columns = ["rat", "group", "phase", "session", "chamber", "cue", "stimulus"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def _order_of_cues(trial: Trial, role_of: Mapping[str, str]) -> str:
-    """Such as ``A then B``, or ``A with B`` for cues that start together."""
-    together: dict[int, list[str]] = {}
-    for stimulus in trial.stimuli:
-        if stimulus.is_cue:
-            together.setdefault(stimulus.onset, []).append(
-                role_of.get(stimulus.line, stimulus.line)
-            )
-    return " then ".join(" with ".join(sorted(cues)) for cues in together.values())
+def _orders(study: Study, session: SessionPlan) -> list[CueOrder]:
+    """The order of lines in each of a session's trials that has any of the analysis's cues."""
+    cues = {cue.casefold(): cue for cue in study.analysis.cs}
+    orders = (
+        order_of((each.onset, cues[each.line]) for each in trial.stimuli if each.line in cues)
+        for trial in session.trials
+        if trial.cues
+    )
+    return [order for order in orders if order]

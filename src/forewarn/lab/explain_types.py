@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil
 
+from forewarn.analysis.behaviour.compounds import type_names
+from forewarn.analysis.dataset.cue_names import is_compound, name_parts
 from forewarn.core.plan import SHOCK, RatPlan, Stimulus
 from forewarn.core.study.design import Phase
 from forewarn.core.study.model import Study
@@ -31,7 +33,17 @@ def draw_trial_types(study: Study) -> Iterator[str]:
             own = [stimulus for stimulus in stimuli if stimulus.line == line]
             label = f"{name if row == 0 else '':<{name_width}}  {line:<{line_width}}"
             yield f"  {label}  {_timeline(own, start, end)}  {_times(own)}"
+    yield from _compounds(study)
     yield ""
+
+
+def _compounds(study: Study) -> Iterator[str]:
+    """What the results call each compound, and which part of it they measure."""
+    for name, cue in type_names(study).items():
+        if is_compound(cue):
+            target = [t for t in study.analysis.counting.target if t.casefold() in name_parts(cue)]
+            part = f"during {' and '.join(target)}" if target else "as a whole"
+            yield f"The results call {name} trials {cue}, and measure them {part}."
 
 
 def _timeline(stimuli: Sequence[Stimulus], start: int, end: int) -> str:

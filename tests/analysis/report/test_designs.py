@@ -137,6 +137,18 @@ def test_a_role_with_a_lines_name_is_not_told_as_that_line(tmp_path, report):
 def test_methods_says_how_a_serial_compound_was_timed(tmp_path, report):
     text = report(run(tmp_path, protocol("serial-compound")))
     assert "one CS, from the first cue's onset to the last's end" in text
+    assert "Different orders of the same cues were kept apart" in text
+
+
+def test_the_report_says_which_part_of_a_compound_was_measured(tmp_path, report):
+    text = protocol("serial-compound").split("analysis:")[0] + (
+        "analysis:\n  test: {phase: second_order}\n  counting: {target: second}\n"
+        "  contrasts: ['forward:second->first - unpaired:second']\n"
+    )
+    text = report(run(tmp_path, text))
+    assert "during the “second” cue of the second->first compound" in text
+    assert "the CS was the “second” cue alone, and the pre-CS period came just before the" in text
+    assert "from the first cue's onset to the last's end" not in text
 
 
 def test_a_gap_that_is_too_long_or_too_short_is_found(tmp_path):

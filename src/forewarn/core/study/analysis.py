@@ -126,6 +126,10 @@ class Counting(Section):
     """
     cs_duration: Period | None = None
     """The length of a CS whose end was not logged."""
+    target: OneOrMore[Name] = ()
+    """Cues or roles. A compound that has one is measured only during it."""
+    gap: Duration | None = None
+    """In imported files, the longest gap between the cues of a serial compound."""
     under_way: Literal["ignore", "count", "count_if_it_ends"] = "ignore"
     """What to do with a response that began before a period and lasts into it.
 
@@ -173,8 +177,7 @@ class Analysis(Section):
     cs: OneOrMore[Name] = Field(default=("tone", "light"), min_length=1, max_length=50)
     """The events that are cues.
 
-    In a study with phases, they are the rig's cues by default. The cues of one trial are one CS,
-    such as tone+light.
+    In a study with phases, they are the rig's cues by default.
     """
     us: Name = "shock"
     """The event that is the US."""
