@@ -269,9 +269,8 @@ def load_profile(name_or_file: str | Path) -> Profile:
     if not path.is_file():
         path = shipped.get(str(path).lower(), path)
     if not path.is_file():
-        raise InputError(
-            name_or_file,
-            "there is no such profile",
-            f"{choices(str(name_or_file), shipped)} Or draft one: forewarn import FILE --draft",
-        )
+        nearby = map(str, sorted(path.parent.glob("*.y*ml*")))  # Notepad may add .txt
+        known = choices(str(name_or_file), [*nearby, *shipped])
+        remedy = f"{known} Or draft one: forewarn import FILE --draft"
+        raise InputError(name_or_file, "there is no such profile", remedy)
     return load_yaml(path, Profile)

@@ -25,6 +25,7 @@ def draft_study(title: str, choices: Sequence[str], labels: str | None) -> str:
         "# A table with the columns rat and group, and perhaps session, phase and exclude.",
         f"labels: {quoted(labels)}" if labels else "# labels: labels.csv",
         *choices,
+        "  # contrasts: [A - B]  # your planned comparisons, by your own groups' names",
     ]
     return "\n".join(lines) + "\n"
 

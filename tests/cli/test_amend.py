@@ -129,7 +129,8 @@ def test_an_edited_stored_plan_is_refused(trained):
     [
         ("exlude A1", {}, "Did you mean exclude"),
         ("exclude A9", {}, "no such rat"),
-        ("exclude A1", {"day": 9}, "no such record"),
+        ("exclude A1", {"day": 9}, "no record of day 9"),
+        ("exclude A1", {"record": "x"}, "no such record"),
         ("exclude A1", {"start": "4s"}, "--from: it does not go with exclude"),
         ("swap A1", {}, "too few or too many.*swap RAT RAT"),
         ("swap A1 a1", {}, "the same rat"),

@@ -1,15 +1,17 @@
 import shutil
 import subprocess
 import sys
-from datetime import date
+from datetime import date, datetime
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from forewarn.core.errors import InputError
 from forewarn.core.record import read_record
 from forewarn.core.record.study_history import load_history
-from forewarn.lab import rehearsal, running
+from forewarn.lab import bookkeeping, rehearsal, running
 from forewarn.lab.lab import open_lab
 from forewarn.lab.running import RunOptions, run
 from forewarn.rig.day.lineup import Wanted
@@ -59,6 +61,7 @@ def test_each_day_has_a_page_with_a_cumulative_record_for_each_rat(rehearsed):
 def test_a_session_is_never_run_twice(rehearsed, forewarn):
     done = forewarn("run", rehearsed[0], "--virtual", "--yes", "--rat", "a1", status=2)
     assert "already been run" in done.stderr
+    assert f"delete the folder {rehearsed[0] / 'rehearsal'}" in done.stderr
 
 
 def test_status_keeps_a_rehearsal_apart_from_the_real_study(rehearsed, forewarn):
@@ -70,12 +73,54 @@ def test_status_keeps_a_rehearsal_apart_from_the_real_study(rehearsed, forewarn)
     assert counts() == {("0", "4", "n/a", "due")}
 
 
-def test_a_rehearsal_gives_the_same_events_in_one_go_as_squad_by_squad(rehearsed, tmp_path):
+def test_a_rehearsal_gives_the_same_sessions_in_one_go_as_squad_by_squad(rehearsed, tmp_path):
+    def sessions(folder):
+        attempts = load_history(folder / "rehearsal").attempts
+        starts = {a.record: datetime.fromisoformat(a.facts.started) for a in attempts}
+        first = min(starts.values())
+        return {
+            name: (start - first, read_record(folder / "rehearsal" / name).body)
+            for name, start in starts.items()
+        }
+
     folder = make_study(tmp_path)
     for _ in range(8):
         rehearse(folder)
-    record = "rehearsal/rat-A1/day004-test.record"
-    assert read_record(folder / record).body == read_record(rehearsed[0] / record).body
+    assert sessions(folder) == sessions(rehearsed[0])
+
+
+def test_a_whole_rehearsal_reads_the_study_no_more_often_for_having_more_days(
+    tmp_path, monkeypatch
+):
+    def readings(days):
+        counted = Mock(wraps=load_history)
+        monkeypatch.setattr(bookkeeping, "load_history", counted)
+        text = (
+            f"groups: [G]\nrats: [R1, R2]\nphases: [{{name: p, sessions: {days}, duration: 1min}}]"
+        )
+        made = rehearse(make_study(tmp_path / str(days), text), to_the_end=True).result.made
+        assert len(made) == 2 * days
+        return counted.call_count
+
+    assert readings(4) == readings(1)
+
+
+def test_a_rehearsal_is_exported_apart_from_the_real_study(rehearsed, tmp_path, forewarn):
+    folder = shutil.copytree(rehearsed[0], tmp_path / "study")
+    out = forewarn("export", folder, "--format", "bids", "--virtual").stdout.strip()
+    assert out == str(folder / "exports" / "rehearsal-bids")
+    assert len(list(Path(out).rglob("*_events.tsv"))) == 16
+
+
+def test_a_forgotten_virtual_is_pointed_out(rehearsed, tmp_path, forewarn):
+    folder = shutil.copytree(rehearsed[0], tmp_path / "study")
+    assert "add --virtual" in forewarn("analyze", folder, "schedules").stderr
+    assert "withdraw 1" in forewarn("amend", folder, "exclude", "A1", "--why", "x").stderr
+
+
+def test_a_rehearsal_that_never_began_is_not_analysed(tmp_path, forewarn):
+    (make_study(tmp_path) / "rehearsal").mkdir()
+    assert "nothing was rehearsed" in forewarn("analyze", tmp_path, "--virtual", status=2).stderr
 
 
 def test_a_rehearsal_on_two_cores_gives_the_same_events(rehearsed, tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ def amend(
     who: Who = None,
     day: Annotated[
         int | None,
-        typer.Option(metavar="N", help="The day in the record's name. By default, the rat's last."),
+        typer.Option(metavar="N", help="The number in the record's name. By default, the last."),
     ] = None,
     record: Annotated[
         str | None, typer.Option(metavar="FILE", help="One record, in place of --day.")
@@ -75,6 +75,7 @@ def amend(
     from forewarn.lab.amending import amend_study
     from forewarn.lab.amendment_checker import Details
     from forewarn.lab.lab import open_lab, operator_name
+    from forewarn.workflow.project import is_only_rehearsed
 
     lab = open_lab(folder, virtual)
     if what is None:
@@ -96,3 +97,6 @@ def amend(
     )
     for line in [f"Amendment {a.number}: {a.change}." for a in made] + notes:
         note(line)
+    if made and not lab.virtual and is_only_rehearsed(lab.folder):
+        undo = lab.command("amend", f"withdraw {made[0].number}")
+        note(f"This amended the real study. If you meant its rehearsal (--virtual), run: {undo}")

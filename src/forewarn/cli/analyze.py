@@ -4,7 +4,7 @@ import typer
 
 from forewarn.cli.app import PASS_TO_SNAKEMAKE, StudyFolder, app
 from forewarn.cli.dialogue import Virtual
-from forewarn.cli.output import show_result
+from forewarn.cli.output import note, show_result
 
 
 @app.command(context_settings=PASS_TO_SNAKEMAKE)
@@ -21,3 +21,5 @@ def analyze(
     from forewarn.workflow import project
 
     show_result(project.analyze(folder, context.args, virtual))
+    if not virtual and project.is_only_rehearsed(folder):
+        note("No real session has been run. To analyse the rehearsal, add --virtual.")

@@ -46,7 +46,7 @@ def import_files(
     draft: Annotated[bool, typer.Option("--draft", help="Print a profile to fill in.")] = False,
     accept: Annotated[bool, typer.Option("--accept", help="Import in spite of warnings.")] = False,
     rat: Annotated[str | None, _option("NAME", "For scores of freezing: the rat.")] = None,
-    day: Annotated[int | None, _option("N", "Its session's day, as in the record's name.")] = None,
+    day: Annotated[int | None, _option("N", "The number in its record's name.")] = None,
     record: Annotated[str | None, _option("FILE", "Its record, in place of --day.")] = None,
     offset: Annotated[
         str | None, _option("TIME", "When the session starts in the video, such as 12.4s.")
@@ -92,7 +92,7 @@ def import_files(
     except reading.NeedsProfile as need:
         files = [Path(need.where), *files]
     print(drafting.draft_profile(list(dict.fromkeys(reading.files_in(files)))), end="")
-    note("Save this draft as profile.yaml, fill it in, and add: --profile profile.yaml")
+    note("Keep this draft in a file, fill it in, and give that file's name with --profile.")
 
 
 class FormatOption(StrEnum):
@@ -119,10 +119,15 @@ def export(
             case_sensitive=False, help="With computer, times are corrected for each board's drift."
         ),
     ] = ClockOption.board,
+    virtual: Virtual = False,
 ) -> None:
     """Write a study's sessions as NWB or BIDS, or its trial lists as MED-PC LIST lines."""
     from forewarn.analysis.exporters.medpc_schedule import CAUTION
     from forewarn.workflow.exporting import export_study
+    from forewarn.workflow.project import rehearsal_of
+
+    if virtual:
+        study = rehearsal_of(study)
 
     def progress(done: int, total: int) -> None:
         if done % 25 == 0:

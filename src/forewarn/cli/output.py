@@ -11,8 +11,6 @@ from forewarn.core.files.tables import Rows, cell, write_tsv
 if TYPE_CHECKING:
     import pandas as pd
 
-_GAP = "  "
-
 
 def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
@@ -38,16 +36,18 @@ def aligned(lines: Sequence[Sequence[str]], room: int) -> str:
     Columns that do not fit in `room` characters go in further blocks, under the first column again.
     """
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    fits_only_closer = sum(widths) + len(widths) - 1 <= room < sum(widths) + 2 * (len(widths) - 1)
+    gap = " " if fits_only_closer else "  "
     blocks = [[0]]
     for column in range(1, len(widths)):
-        used = sum(widths[earlier] + len(_GAP) for earlier in blocks[-1])
+        used = sum(widths[earlier] + len(gap) for earlier in blocks[-1])
         if used + widths[column] > room and len(blocks[-1]) > 1:
             blocks.append([0])
         blocks[-1].append(column)
     texts = []
     for block in blocks:
         rows = ([line[column].ljust(widths[column]) for column in block] for line in lines)
-        texts.append("\n".join(_GAP.join(row).rstrip() for row in rows))
+        texts.append("\n".join(gap.join(row).rstrip() for row in rows))
     return "\n\n".join(texts)
 
 

@@ -243,6 +243,13 @@ class AmendmentChecker:
             if not self.lab.virtual and (self.lab.folder / REHEARSAL).is_dir():
                 remedy += " To amend the rehearsal, add --virtual."
             raise InputError(rat, "it has had no session yet", remedy)
+        days = sorted({attempt.facts.day for attempt in own if attempt.facts.day})
+        if not chosen and record is None and days:
+            remedy = f"Choose from: {', '.join(map(str, days))}."
+            raise InputError(rat, f"it has no record of day {day}", remedy)
+        if not chosen and record is None:
+            remedy = f"Use --record, with one of: {', '.join(a.record for a in own)}."
+            raise InputError(rat, "its records have no day numbers", remedy)
         if not chosen:
             names = [attempt.record for attempt in own]
             raise InputError(rat, "it has no such record", choices(record or "", names))

@@ -64,7 +64,7 @@ def differences(lab: Lab, history: StudyHistory) -> list[str]:
     if changed_plans(history, fresh):
         advice = f"To apply it to the sessions not yet begun: {lab.command('amend', 'replan')}"
     else:
-        advice = "This can change no session that is still to come."
+        advice = lab.or_rehearse_again("This can change no session that is still to come.")
     return [
         "study.yaml has changed, and differs from the stored plans that started rats keep:",
         *(f"  {line} ({counted(count, 'rat')})" for line, count in found.items()),

@@ -184,6 +184,6 @@ def _work(plans: Sequence[RatPlan]) -> str:
     squads = len({plan.allocation.squad for plan in plans})
     return (
         f"Work: {counted(len(by_day), 'day')}, with {counted(squads, 'squad')} a day. "
-        f"The boxes run for {by_day.total() / HOUR:.4g} hours in all, and "
-        f"{max(by_day.values(), default=0) / HOUR:.3g} on the longest day."
+        f"The boxes run for {round(by_day.total() / HOUR, 1):g} hours in all, and "
+        f"{round(max(by_day.values(), default=0) / HOUR, 1):g} on the longest day."
     )

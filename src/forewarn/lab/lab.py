@@ -67,6 +67,12 @@ class Lab:
             words.append("--virtual")
         return " ".join(words)
 
+    def or_rehearse_again(self, advice: str) -> str:
+        """`advice` for real rats, and for virtual ones also the simpler way out."""
+        if not self.virtual:
+            return advice
+        return f"{advice} To rehearse from the start, delete the folder {self.records}."
+
     def everyone(self, history: StudyHistory) -> list[Progress]:
         """Each rat that is listed or has started: with whole plans if the history has them."""
         roster, started = [rat.id for rat in self.study.roster], history.plans

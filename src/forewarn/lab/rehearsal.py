@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from forewarn.core.plan import SHOCK
 from forewarn.core.processes import process_pool
 from forewarn.core.record import read_record
+from forewarn.core.record.ledger import list_files
 from forewarn.core.record.outcome import entries_named
-from forewarn.core.record.study_history import Attempt
+from forewarn.core.record.study_history import Attempt, StudyHistory
 from forewarn.core.units import HOUR
 from forewarn.lab.lab import Lab
 from forewarn.rig.board import Board
 from forewarn.rig.day.lineup import Slot
 from forewarn.rig.day.operators import Terminal
+from forewarn.rig.day.progress import Progress, progress_of
 from forewarn.rig.day.runner import run_boxes
 from forewarn.rig.day.start import Start, start_box
 
@@ -54,6 +57,26 @@ def _relive(rat: "VirtualRat", lab: Lab, attempt: Attempt) -> None:
         for edge in sorted(edges, key=lambda edge: edge.time):
             rat.sense(edge.time, edge.name, edge.kind == "on")
         rat.leave(attempt.state.length)
+
+
+def after_squad(
+    history: StudyHistory, everyone: Sequence[Progress], squad: Sequence[Slot]
+) -> tuple[StudyHistory, list[Progress]]:
+    """The history and each rat's progress, once a squad has completed its sessions.
+
+    Only the squad's own records are read. To read the whole study again after each squad would
+    make a rehearsal's time grow with the square of its size.
+    """
+    attempts, files = list(history.attempts), dict(history.ledger.files)
+    for file in list_files(history.records, (slot.path for slot in squad)):
+        assert file.info and file.outcome
+        files[file.name] = file
+        attempts.append(Attempt(file.name, file.info.rat, file.info, file.outcome, file.info, True))
+    later = replace(history, attempts=attempts, ledger=history.ledger._replace(files=files))
+    plans = {slot.rat: slot.progress.plan for slot in squad}
+    vars(later)["plans"] = history.plans | plans  # a cached property, which would read them all
+    moved_on = {rat.rat: rat for rat in progress_of(plans.values(), later)}
+    return later, [moved_on.get(rat.rat, rat) for rat in everyone]
 
 
 @contextmanager

@@ -76,12 +76,17 @@ def run(lab: Lab, options: RunOptions, talk: Dialogue) -> RunResult:
             talk.say("Warning: " + "\n".join(lines))
         with _pool(lab, everyone, options) as pool:
             while True:
-                whole, alarms = _run_squad(lab, history, everyone, options, talk, pool)
-                history = settled_history(lab)
-                everyone = lab.everyone(history)
-                rats = lineup.candidates(everyone, options.wanted)
-                if not (whole and options.to_the_end and any(map(lineup.can_run, rats))):
+                slots, today = _next_slots(lab, history, everyone, options.wanted)
+                whole, alarms = _run_squad(
+                    lab, history, everyone, slots, today, options, talk, pool
+                )
+                if not (whole and options.to_the_end):
                     break
+                history, everyone = rehearsal.after_squad(history, everyone, slots)
+                if not any(map(lineup.can_run, lineup.candidates(everyone, options.wanted))):
+                    break
+        history = settled_history(lab)
+        everyone = lab.everyone(history)
         made = [attempt for attempt in history.attempts if attempt.record not in known]
         advice = [f"ALARM {alarm}" for alarm in alarms]
         advice += lab.summarise(history, map(date_of, made))
@@ -154,7 +159,8 @@ def _next_slots(
     due = [rat for rat in rats if rat.due]
     if not due:
         remedy = f"See `{lab.command('status')}`, or go on to `{lab.command('analyze')}`."
-        raise InputError(whom, "every session has already been run or excluded", remedy)
+        problem = "every session has already been run or excluded"
+        raise InputError(whom, problem, lab.or_rehearse_again(remedy))
     if all(today.is_absent(rat.rat) for rat in due):
         remedy = "Come back tomorrow, or undo that with `forewarn amend STUDY withdraw NUMBER`."
         raise InputError(whom, "every rat that is due was marked absent today", remedy)
@@ -183,12 +189,13 @@ def _run_squad(
     lab: Lab,
     history: StudyHistory,
     everyone: Sequence[Progress],
+    slots: Sequence[Slot],
+    today: Today,
     options: RunOptions,
     talk: Dialogue,
     pool: Executor | None,
 ) -> tuple[bool, list[str]]:
     """Whether every session ran to its end, and what the operator should be reminded of."""
-    slots, today = _next_slots(lab, history, everyone, options.wanted)
     heading = briefing.heading(lab, slots, today.time.date())
     lineup.check_disk(lab.records, slots)
     measured, warnings = review_checks(lab, slots, today.time.date())

@@ -89,6 +89,7 @@ def _missing_error(lab: Lab, history: StudyHistory, what: Named, missing: list[s
         remedy += " For a rat that has left the study, use exclude in place of rename."
     elif what == "phase" and not any(_was_begun(history, phase) for phase in missing):
         remedy += " To drop a phase that has not begun, use replan in place of rename."
+    remedy = lab.or_rehearse_again(remedy)
     if len(missing) == 1:
         problem = f"the {what} {missing[0]} is in the study's records, but is no longer listed"
     else:

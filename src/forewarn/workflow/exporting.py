@@ -13,7 +13,8 @@ from forewarn.analysis.exporters.clocks import Clock
 from forewarn.core.errors import InputError, choices
 from forewarn.core.files.drafts import draft_folder
 from forewarn.core.files.file_errors import require_closed
-from forewarn.core.study.load import load_study
+from forewarn.core.folder import REHEARSAL
+from forewarn.core.study.load import load_study, study_file
 from forewarn.lab.planning import load_planned
 
 Format = Literal["nwb", "bids", "medpc-schedule"]
@@ -44,7 +45,7 @@ def export_study(
         raise InputError("clock", f"there is no clock {clock!r}", choices(clock, get_args(Clock)))
     folder = Path(folder)
     study = load_study(folder)
-    out = (out or folder / EXPORTS / format).absolute()
+    out = (out or _default_out(folder, format)).absolute()
     if out.resolve().is_relative_to((folder / study.records).resolve()):
         raise InputError(out, "this is among the study's records", "Give another --out.")
     if out.exists() and any(out.iterdir()) and not _is_unchanged_export(out):
@@ -67,6 +68,12 @@ def export_study(
             out, lambda draft: nwb.write_nwb(data, draft, species, age, progress, clock, cores)
         )
     return out
+
+
+def _default_out(folder: Path, format: Format) -> Path:
+    """A rehearsal's folder is all records, so its exports go with the study's, by another name."""
+    study = study_file(folder).parent
+    return study / EXPORTS / (format if study == folder else f"{REHEARSAL}-{format}")
 
 
 def _replace(out: Path, write: Callable[[Path], None]) -> None:

@@ -1,5 +1,6 @@
 """Other equipment's files, as logs or as a study."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -25,7 +26,13 @@ from forewarn.core.files.yaml_file import quoted
 from forewarn.core.folder import DATA, REHEARSAL, STUDY_FILE, find_records
 from forewarn.core.processes import Cores
 from forewarn.core.record import Header
-from forewarn.core.record.ledger import LEDGER_FILE, append_to_ledger, list_files
+from forewarn.core.record.ledger import (
+    LEDGER_FILE,
+    ListedFile,
+    append_to_ledger,
+    list_files,
+    read_ledger,
+)
 from forewarn.core.record.stored_files import write_stored
 from forewarn.core.study.load import load_study
 from forewarn.core.study.model import Study
@@ -36,6 +43,8 @@ from forewarn.workflow.scoring import Video, add_scores, has_run_sessions
 
 Files = Iterable[Path | str] | Path | str
 Tell = Callable[[str], None]
+
+_ASIDE = ".importing-"
 
 
 def import_logs(
@@ -252,7 +261,8 @@ def _name_labels(folder: Path, name: str) -> None:
     """Add the labels table's name to the study file."""
     path, line = folder / STUDY_FILE, f"labels: {quoted(name)}"
     before = path.read_bytes()
-    path.write_bytes(before + f"\n{line}\n".encode())
+    with path.open("ab") as file:
+        file.write(f"\n{line}\n".encode())
     try:
         load_study(folder)
     except InputError:
@@ -308,47 +318,47 @@ def _write(
     files: dict[Path, bytes],
     cores: Cores,
 ) -> list[Path]:
-    """Everything is written aside first, so that a full disk or a Ctrl-C leaves nothing behind.
+    """Write the records and the study's other new `files`, and return the records' paths.
 
-    A new study's records appear all at once and before its study file, so even a crash leaves no
-    study that lacks some of them.
+    All is written aside first, so that a full disk or a Ctrl-C leaves nothing behind. The ledger
+    names the records before any is moved in. If the moves are cut short, the study is therefore
+    refused for its missing records, until the same import is run again.
     """
     records = folder / DATA
     taken = {path.relative_to(records).as_posix().casefold() for path in find_records(records)}
     names = [storing.record_name(session, taken) for session in sessions]
-    paths = [records / name for name in names]
-    seconds = len(paths) * storing.SECONDS_A_RECORD
-    with draft_folder(folder, ".importing-") as aside:
+    for left_by_a_crash in folder.glob(f"{_ASIDE}*"):
+        shutil.rmtree(left_by_a_crash, ignore_errors=True)
+    with draft_folder(folder, _ASIDE) as aside:
         drafts = aside / DATA
         new = [
             storing.NewRecord(drafts / name, session.log, header)
             for name, session, header in zip(names, sessions, headers, strict=True)
         ]
+        seconds = len(new) * storing.SECONDS_A_RECORD
         cores.for_chunks(partial(storing.write_records, profile), new, seconds)
+        others = {aside / path.name: path for path in files if not path.exists()}
+        for draft, path in others.items():
+            write_stored(draft, files[path])
         if new and not records.exists():
-            moves = {drafts: records}
+            ledger, moves = drafts / LEDGER_FILE, {drafts: records}
         else:
-            moves = {each.path: path for each, path in zip(new, paths, strict=True)}
-        for path, content in files.items():
-            if not path.exists():
-                write_stored(aside / path.name, content)
-                moves[aside / path.name] = path
-        with _moved(moves):
-            listed = cores.map_chunks(partial(list_files, records), paths, seconds)
-            append_to_ledger(records / LEDGER_FILE, chain.from_iterable(listed))
-    return paths
-
-
-@contextmanager
-def _moved(moves: dict[Path, Path]) -> Iterator[None]:
-    """Move each draft to its place, and back again if anything fails before the block ends."""
-    done: list[tuple[Path, Path]] = []
-    try:
-        for draft, path in moves.items():
+            ledger, moves = records / LEDGER_FILE, {drafts / name: records / name for name in names}
+        append_to_ledger(ledger, (ListedFile(name.as_posix()) for name in names))
+        for draft, path in (moves | others).items():  # the study file goes last
             path.parent.mkdir(parents=True, exist_ok=True)
-            done.append((draft, draft.rename(path)))
-        yield
-    except BaseException:
-        for draft, path in reversed(done):
-            path.rename(draft)
-        raise
+            draft.rename(path)
+    _list_in_full(records, cores)
+    return [records / name for name in names]
+
+
+def _list_in_full(records: Path, cores: Cores) -> None:
+    """Give the ledger the hash of each record that an import, this or an earlier, only named."""
+    ledger = records / LEDGER_FILE
+    only_named = [
+        file for file in read_ledger(ledger).files.values() if file == ListedFile(file.name)
+    ]
+    paths = [path for file in only_named if (path := records / file.name).exists()]
+    seconds = len(paths) * storing.SECONDS_A_RECORD
+    listed = cores.map_chunks(partial(list_files, records), paths, seconds)
+    append_to_ledger(ledger, chain.from_iterable(listed))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forewarn.core.errors import InputError
-from forewarn.core.folder import REHEARSAL, RESULTS, STUDY_FILE
+from forewarn.core.folder import DATA, REHEARSAL, RESULTS, SIMULATED, STUDY_FILE, record_names
 from forewarn.workflow.launch import run_snakemake
 
 
@@ -20,11 +20,27 @@ def analyze(folder: Path | str, options: Sequence[str] = (), virtual: bool = Fal
 
         load_study(folder)  # in a folder with no study, the Snakefile would build the demo
     if virtual:
-        folder /= REHEARSAL
-        if not folder.is_dir():
-            raise InputError(folder, "nothing was rehearsed", "Use `forewarn run --virtual` first.")
+        folder = rehearsal_of(folder)
     run_snakemake(folder, options=options, is_analysis=True)
     return folder.absolute() / RESULTS / "report.html"
+
+
+def rehearsal_of(folder: Path) -> Path:
+    """The folder of a study's rehearsal, which must have had a session."""
+    rehearsal = folder / REHEARSAL
+    if not _has_records(rehearsal):
+        raise InputError(rehearsal, "nothing was rehearsed", "Use `forewarn run --virtual` first.")
+    return rehearsal
+
+
+def is_only_rehearsed(folder: Path) -> bool:
+    """Whether all of a study's records are its rehearsal's, so that --virtual may be forgotten."""
+    has_own = _has_records(folder / DATA) or _has_records(folder / SIMULATED)
+    return _has_records(folder / REHEARSAL) and not has_own
+
+
+def _has_records(records: Path) -> bool:
+    return any(record_names(records))
 
 
 def demo(folder: Path | str = "demo", options: Sequence[str] = ()) -> Path:

@@ -1,5 +1,8 @@
 """Importing into a study: what is written, what is refused, and how sessions are labelled."""
 
+import subprocess
+import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,7 @@ from forewarn.api import StudyTables
 from forewarn.core.errors import InputError
 from forewarn.core.folder import find_records
 from forewarn.core.record import read_record
+from forewarn.core.record.ledger import read_ledger
 from forewarn.core.study.load import load_study
 from forewarn.workflow.importing import import_into
 from tests.analysis.importers import made_files as made
@@ -132,8 +136,56 @@ def test_a_new_study_has_all_its_records_before_it_has_a_study_file(lab, monkeyp
     assert seen == [(3, False), (3, True)]
 
 
+def killed_while_importing(lab, files, moves):
+    """Import in a process that dies, with no chance to tidy up, after this many moves."""
+    code = f"""
+import os, pathlib, sys
+from forewarn.workflow.importing import import_into
+from tests.analysis.importers.made_files import packed_profile
+
+rename, done = pathlib.Path.rename, []
+def rename_and_die(draft, path):
+    done.append(rename(draft, path))
+    if len(done) == {moves}:
+        os._exit(9)
+pathlib.Path.rename = rename_and_die
+import_into(sys.argv[1], sys.argv[2:], packed_profile())
+"""
+    command = [sys.executable, "-c", code, lab.study, *files]
+    assert subprocess.run(command, cwd=Path(__file__).parents[3]).returncode == 9
+
+
+@pytest.mark.parametrize(("is_new", "moves"), [(True, 1), (False, 1), (False, 3)])
+def test_a_killed_import_is_never_analysed_in_part_and_is_completed_by_running_it_again(
+    lab, is_new, moves
+):
+    files = [lab.file(conditioning(n), f"R{n}") for n in (1, 2, 3, 4)]
+    if not is_new:
+        lab.add(files[0])
+    killed_while_importing(lab, files, moves)
+    if len(find_records(lab.study / "data")) < 4:
+        with pytest.raises(InputError, match="record is missing, and 1 more"):
+            lab.sessions()
+
+    lab.add(*files)
+    logs = load_dataset(lab.study, load_study(lab.study)).logs
+    assert [log.subject for log in logs] == ["R1", "R2", "R3", "R4"]
+    listed = read_ledger(lab.study / "data" / "ledger.log").files
+    assert {name: file.sha256 for name, file in listed.items()} == {
+        path.relative_to(lab.study / "data").as_posix(): sha256(path.read_bytes()).hexdigest()
+        for path in find_records(lab.study / "data")
+    }
+    assert not list(lab.study.glob(".importing-*"))
+
+
+def test_a_mistyped_profile_is_matched_to_the_files_beside_it(lab):
+    (lab.folder / "motion.yaml.txt").touch()
+    with pytest.raises(InputError, match=r"Did you mean \S+motion.yaml.txt\?"):
+        import_into(lab.study, lab.file(conditioning(1)), lab.folder / "motion.yaml")
+
+
 @pytest.mark.parametrize("is_new", [True, False])
-def test_a_failure_while_listing_the_records_takes_them_out_again(lab, monkeypatch, is_new):
+def test_a_failure_to_write_the_ledger_leaves_nothing(lab, monkeypatch, is_new):
     if not is_new:
         lab.add(lab.file(conditioning(1)))
     before = lab.contents()
