@@ -35,6 +35,7 @@ def test_every_option_for_a_number_names_itself_and_what_it_was_given(command, o
         ("latency --seed -1", "--seed: '-1' is not a whole number of 0 or more."),
         ("boxes s --box 1,2", "--box: '1,2' is not a whole number. It means: Only this box."),
         ("export s --format bid", "--format: 'bid' is not one of its choices. Did you mean bids?"),
+        ("windows e --marking x", "--marking: 'x' is not one of its choices. Choose from: over"),
         ("export s", "--format: it is missing. Choose from: nwb, bids, medpc-schedule."),
         ("analyze", "STUDY: it is missing. It means: The folder with study.yaml."),
     ],

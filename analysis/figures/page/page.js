@@ -21,14 +21,19 @@
     history.replaceState({ ...history.state, folds: open }, "");
   }
   addEventListener("hashchange", rememberFolds);
-  addEventListener("click", (event) => event.target.closest("summary") && setTimeout(rememberFolds));
+  addEventListener("click", ({ target }) => {
+    if (target.closest("summary")) setTimeout(rememberFolds); // by then the fold has opened
+  });
 
   const bar = document.querySelector(".contents");
   const links = every(".contents a");
   let current;
   function markSection() {
-    const isReached = (link) => document.getElementById(link.hash.slice(1)).getBoundingClientRect().top < innerHeight / 3;
-    const reached = links.findLast(isReached) ?? links[0];
+    const topOf = (link) => document.getElementById(link.hash.slice(1)).getBoundingClientRect().top;
+    // The last sections cannot scroll to the top, so at the page's end the one asked for counts.
+    const isAtEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+    const asked = links.find((link) => isAtEnd && link.hash === location.hash && topOf(link) >= 0);
+    const reached = asked ?? links.findLast((link) => topOf(link) < innerHeight / 3) ?? links[0];
     if (reached === current) return;
     current?.removeAttribute("aria-current");
     current = reached;
@@ -36,6 +41,7 @@
     bar.scrollLeft = current.offsetLeft - (bar.clientWidth - current.offsetWidth) / 2;
   }
   addEventListener("scroll", markSection, { passive: true });
+  addEventListener("hashchange", markSection);
   markSection();
 
   // The keyboard must reach a box that scrolls, and should pass over one that does not.

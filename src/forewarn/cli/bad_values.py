@@ -1,7 +1,5 @@
 """A missing or unreadable argument, in the words of Forewarn's other errors."""
 
-from enum import Enum
-
 import typer
 from typer.core import TyperArgument, TyperOption
 
@@ -15,9 +13,7 @@ def as_input_error(error: typer.BadParameter) -> InputError:
     parameter = error.param
     assert isinstance(parameter, TyperOption | TyperArgument)
     name = parameter.opts[0] if isinstance(parameter, TyperOption) else str(parameter.metavar)
-    kind = parameter.type_descriptor.validation_annotation
-    is_choice = isinstance(kind, type) and issubclass(kind, Enum)
-    words = [each.value for each in kind] if is_choice else []
+    words = [str(each) for each in parameter.type_descriptor.choices or ()]
     meaning = f"It means: {parameter.help}"
     if not error.message:
         return InputError(name, "it is missing", choices("", words) if words else meaning)

@@ -1,6 +1,6 @@
 """`ratios`, `freezing` and `windows`: quick answers from an event table."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -16,10 +16,6 @@ Cues = Annotated[list[str], typer.Option(metavar="NAME", help="A cue. May be rep
 
 def _time(text: str) -> Any:
     return typer.Option(metavar="TIME", help=text)
-
-
-def _one_of(words: str, text: str) -> Any:
-    return typer.Option(metavar=f"[{words}]", help=text)
 
 
 Pre = Annotated[
@@ -53,11 +49,8 @@ def ratios(
     ] = None,
     cs_duration: CsDuration = None,
     under_way: Annotated[
-        str,
-        _one_of(
-            "ignore|count|count_if_it_ends",
-            "For a response that began before a period and lasts into it.",
-        ),
+        Literal["ignore", "count", "count_if_it_ends"],
+        typer.Option(help="For a response that began before a period and lasts into it."),
     ] = "ignore",
     target: Target = None,
     gap: Gap = None,
@@ -124,9 +117,12 @@ def windows(
     all_shifts: Annotated[
         bool, typer.Option("--all-shifts", help="Add the range over every shift of the grid.")
     ] = False,
-    marking: Annotated[str, _one_of("overlap|onset", "Which windows a CS marks.")] = "overlap",
+    marking: Annotated[
+        Literal["overlap", "onset"], typer.Option(help="Which windows a CS marks.")
+    ] = "overlap",
     pairing: Annotated[
-        str, _one_of("forward|any", "Whether a pairing's US must follow the CS's onset.")
+        Literal["forward", "any"],
+        typer.Option(help="Whether a pairing's US must follow the CS's onset."),
     ] = "forward",
     lag: Annotated[str, _time("A US this soon after a CS belongs to its last window.")] = "0.1s",
     pool: Pool = None,

@@ -135,6 +135,36 @@ def test_one_rat_is_found_by_its_name_its_flag_or_its_dot(page, results):
     page.wait_for_selector(f"#rat-name:text('{name}')")
 
 
+@pytest.mark.parametrize(
+    ("search", "expected"),
+    [
+        ("rat 1", ["Rat 1"]),
+        ("1", ["1", "Rat 1"]),
+        ("No shock", ["1", "Rat 11"]),
+        ("rat no", ["Rat 1", "Rat 11"]),
+    ],
+)
+def test_a_whole_name_finds_only_its_own_rat_or_group(page, search, expected):
+    page.locator("#rat-list tbody tr").evaluate_all(
+        """(rows, names) => rows.forEach((row, place) => {
+            const [rat, group] = names[place] ?? ["x", "y"];
+            row.querySelector("a").textContent = rat;
+            row.cells[1].textContent = group;
+            row.cells[row.cells.length - 1].textContent = "none";
+        })""",
+        [["1", "no shock"], ["Rat 1", "1"], ["Rat 11", "no shock"]],
+    )
+    page.fill("#rat-search", search)
+    assert page.locator("#rat-list tbody tr:visible a").all_inner_texts() == expected
+
+
+def test_the_contents_bar_marks_the_last_section_once_it_is_chosen(page):
+    page.click(".contents >> text=Methods")
+    page.wait_for_function("location.hash === '#methods' && scrollY > 0")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.inner_text(".contents [aria-current]") == "Methods"
+
+
 def test_a_figure_is_saved_from_the_page_alone(page):
     with page.expect_download() as download:
         page.click("#answer [data-save]")

@@ -1,10 +1,12 @@
-// What the report's scripts share. They only draw: every number comes from Python.
+// What the report's scripts share. Python counts everything, and they only average and draw.
+// Names and notes are users' text, so they enter the page as text or attributes, never as HTML.
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("page-data").textContent);
 const ratsByName = new Map(data.rats.map((rat) => [rat.name, rat]));
 const distinct = (values) => [...new Set(values)];
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const colourOf = (number) => data.colours[number % data.colours.length];
+const hasGroups = data.groups.length > 1;
 const SVG = "http://www.w3.org/2000/svg";
 
 function add(parent, tag, attributes = {}, text = "") {
@@ -31,6 +33,8 @@ function blank(svg, width, height) {
   return svg;
 }
 
+const ratTitle = (name) => `${capitalised(data.words.animal)} ${name}`;
+
 function addKeyEntry(parent, name, draw) {
   const entry = add(parent, "span");
   draw(add(entry, "svg", { viewBox: "-10 -10 20 20", "aria-hidden": "true" }));
@@ -52,6 +56,7 @@ addEventListener("resize", () => {
 // is told not to restore the controls itself, which it would do without redrawing.
 const choices = history.state?.choices ?? {};
 function remember(more = {}) {
-  history.replaceState({ ...history.state, choices: Object.assign(choices, more) }, "");
+  Object.assign(choices, more);
+  history.replaceState({ ...history.state, choices }, "");
 }
 addEventListener("hashchange", () => remember());

@@ -11,8 +11,16 @@ const SHAPES = [
   "M-1-.5L-.5-1L0-.5L.5-1L1-.5L.5 0L1 .5L.5 1L0 .5L-.5 1L-1 .5L-.5 0Z",
   "M0-1.3L.8 1.1L-1.2-.4H1.2L-.8 1.1Z",
 ];
-// Far apart in lightness, so that they can be told apart in grey.
-const KINDS = { pair: "#111", "lone CS": "#9fd3f2", "lone US": "#d55e00", backward: "url(#hatch)", empty: "#f4f4f4" };
+const us = data.words.us;
+const theCue = data.cues.length > 1 ? "this cue" : "cue";
+// The fills are far apart in lightness, so that they can be told apart in grey.
+const KINDS = {
+  pair: { fill: "#111", name: `${theCue}, then ${us}` },
+  "lone CS": { fill: "#9fd3f2", name: `${theCue} alone` },
+  "lone US": { fill: "#d55e00", name: `${us} without ${theCue}` },
+  backward: { fill: "url(#hatch)", name: `${us}, then ${theCue}` },
+  empty: { fill: "#f4f4f4", name: "neither" },
+};
 const US_KINDS = ["lone US", "pair", "backward"]; // as explorer.py numbers them
 const CONDITIONS = {
   PP: "perfect pairings",
@@ -26,8 +34,6 @@ const COUNTS = ["pairs", "cs_alone", "us_alone", "empty"];
 const AVERAGED = [...COUNTS, "p_us_given_cs", "p_us_given_no_cs", "delta_p", "x", "y", "z"];
 const CONTROLS = ["window", "phase", "cue", "rat", "turn"];
 const [RAT_SIZE, KEY_SIZE, MEAN_SIZE] = [3.5, 7, 9];
-const us = data.words.us;
-const theCue = data.cues.length > 1 ? "this cue" : "cue";
 
 function marker(svg, [x, y], row, size, title) {
   const number = data.groups.indexOf(row.group);
@@ -47,8 +53,8 @@ function fillSelect(id, names, preferred, words = (name) => name || "no phase") 
 
 function formatted(value, digits) {
   if (typeof value !== "number") return value ?? "n/a";
-  const text = value.toFixed(digits);
-  return text.replace("-", Number(text) === 0 ? "" : "−");
+  const size = Math.abs(value).toFixed(digits);
+  return value < 0 && Number(size) > 0 ? `−${size}` : size;
 }
 
 function mean(rats, name) {
@@ -72,9 +78,10 @@ function fillTable(id, caption, rows, countDigits) {
   table.tBodies[0].replaceChildren();
   for (const row of rows) {
     const line = add(table.tBodies[0], "tr");
-    for (const { dataset: { shows: column }, className } of table.tHead.rows[0].cells) {
+    for (const heading of table.tHead.rows[0].cells) {
+      const column = heading.dataset.shows;
       const text = formatted(row[column], COUNTS.includes(column) ? countDigits : 3);
-      add(line, "td", { "data-column": column, class: className }, text);
+      add(line, "td", { "data-column": column, class: heading.className }, text);
     }
   }
 }
@@ -127,7 +134,7 @@ function drawSpace(rats, groups) {
   const grid = explorer.saddle;
   const columns = grid[0].map((_, column) => grid.map((row) => row[column]));
   for (const line of [...grid, ...columns]) stroke(svg, [at(...line[0]), at(...line.at(-1))], "#b4b4b4", { "stroke-width": 0.7 });
-  const names = [`X: ${theCue} alone`, `Y: ${us} without ${theCue}`, "Z: pairings"];
+  const names = [`X: ${KINDS["lone CS"].name}`, `Y: ${KINDS["lone US"].name}`, "Z: pairings"];
   corners.slice(1).forEach((end, axis) => {
     const [x, y] = at(...end);
     stroke(svg, [at(0, 0, 0), [x, y]], "#333", { "stroke-width": 1.3 });
@@ -146,9 +153,10 @@ function drawSpace(rats, groups) {
 }
 
 // `xOf` turns seconds into a place across the page. A run is a stretch of windows end to end.
+// `_marked` in explorer.py describes the three lists of a `grid`.
 function drawWindows(svg, grid, length, top, xOf) {
   const width = explorer.windows[byId("window").value];
-  const [runs, cues] = grid.slice(0, 2).map(inPairs);
+  const [runs, cues, usCodes] = [inPairs(grid[0]), inPairs(grid[1]), grid[2]];
   let first = 0;
   runs.forEach(([origin, count], place) => {
     const limit = Math.min(runs[place + 1]?.[0] ?? Infinity, length);
@@ -157,11 +165,14 @@ function drawWindows(svg, grid, length, top, xOf) {
       const [start, stop] = [Math.max(from, first), Math.min(to, first + count)];
       if (stop <= start) return;
       const box = { x: edge(start), y: top, width: Math.max(edge(stop) - edge(start), 0.6), height: 13 };
-      add(svg, "rect", { ...box, fill: KINDS[kind], "data-kind": kind });
+      add(svg, "rect", { ...box, fill: KINDS[kind].fill, "data-kind": kind });
     };
     paint(first, first + count, "empty");
     for (const [start, stop] of cues) paint(start, stop, "lone CS");
-    for (const code of grid[2]) paint(Math.floor(code / 3), Math.floor(code / 3) + 1, US_KINDS[code % 3]);
+    for (const code of usCodes) {
+      const number = Math.floor(code / US_KINDS.length);
+      paint(number, number + 1, US_KINDS[code % US_KINDS.length]);
+    }
     if (count && xOf(width) - xOf(0) >= 4) {
       const edges = Array.from({ length: count + 1 }, (_, n) => `M${edge(first + n)} ${top}v13`);
       add(svg, "path", { d: edges.join(""), stroke: "#999", "stroke-width": 0.6 });
@@ -174,8 +185,13 @@ function drawSessions(name, title) {
   const svg = byId("timeline");
   const cue = data.cues.indexOf(byId("cue").value);
   const rows = timelineRows(ratsByName.get(name)).filter((row) => row.phase === byId("phase").value);
-  const grids = new Map(explorer.grids.filter(([rat]) => rat === name).map(([, place, own]) => [place, own[cue][byId("window").value]]));
-  const below = (row, top, xOf) => grids.has(row.place) && drawWindows(svg, grids.get(row.place), row.events.length, top, xOf);
+  const grids = new Map();
+  for (const [rat, place, byCue] of explorer.grids) {
+    if (rat === name) grids.set(place, byCue[cue][byId("window").value]);
+  }
+  function below(row, top, xOf) {
+    if (grids.has(row.place)) drawWindows(svg, grids.get(row.place), row.events.length, top, xOf);
+  }
   drawTimeline(svg, pageWidth - 18, rows, (number) => (number === cue ? "#0072b2" : "#aaa"), below);
   const isCutShort = !grids.size || ratsByName.get(name).isCutShort;
   byId("timeline-name").textContent = rows.length || isCutShort ? `${title}.` : `${title}: it had no cue or ${us}.`;
@@ -200,7 +216,7 @@ function listRats(preferred) {
   const groupOf = new Map(rats.map((rat) => [rat.rat, rat.group]));
   const events = (rat) => rat.pairs + rat.cs_alone + rat.us_alone;
   const busiest = rats.reduce((best, rat) => (events(rat) > events(best) ? rat : best));
-  const words = (name) => (data.groups.length > 1 ? `${name} (${groupOf.get(name)})` : name);
+  const words = (name) => (hasGroups ? `${name} (${groupOf.get(name)})` : name);
   fillSelect("rat", [...groupOf.keys()], groupOf.has(preferred) ? preferred : busiest.rat, words);
 }
 
@@ -212,14 +228,14 @@ function redraw() {
   const seconds = explorer.windows[byId("window").value];
   const phase = byId("phase").value;
   const scope = [phase && `${phase} phase`, `cue “${byId("cue").value}”`, `windows of ${seconds} s`].filter(Boolean).join(", ");
-  const who = `${capitalised(data.words.animal)} ${rat.rat}${data.groups.length > 1 ? ` (group ${rat.group})` : ""}`;
+  const who = hasGroups ? `${ratTitle(rat.rat)} (group ${rat.group})` : ratTitle(rat.rat);
   const range = `${formatted(rat.delta_p_min, 3)} to ${formatted(rat.delta_p_max, 3)}`;
   const shifts = typeof rat.delta_p_min === "number" ? ` Had the first window started at another time, Δp could be ${range}.` : "";
 
   byId("window-shown").value = `${seconds} s`;
   byId("window").setAttribute("aria-valuetext", `${seconds} seconds`);
   byId("windows-note").textContent = groups.some((each) => each.us_alone) ? new Map(explorer.notes).get(phase) : "";
-  fillTable("group-windows", `${data.groups.length > 1 ? "Group means" : "Means"} over ${data.words.animal}s: ${scope}.`, groups, 1);
+  fillTable("group-windows", `${hasGroups ? "Group means" : "Means"} over ${data.words.animal}s: ${scope}.`, groups, 1);
   fillTable("rat-windows", `${who}: ${scope}.${shifts}`, [rat], 0);
   fillTable("rat-shares", `${who}: ${scope}.`, [rat], 0);
   drawPlane(kept, groups);
@@ -227,17 +243,11 @@ function redraw() {
   drawSessions(rat.rat, `${who}, ${scope}`);
 }
 
-for (const group of data.groups.length > 1 ? data.groups.filter((name) => explorer.series.some((each) => each.group === name)) : []) {
-  addKeyEntry(byId("legend"), group, (svg) => marker(svg, [0, 0], { group }, KEY_SIZE, group));
+const plotted = data.groups.filter((name) => explorer.series.some((each) => each.group === name));
+if (hasGroups) {
+  for (const group of plotted) addKeyEntry(byId("legend"), group, (svg) => marker(svg, [0, 0], { group }, KEY_SIZE, group));
 }
-const KIND_NAMES = {
-  pair: `${theCue}, then ${us}`,
-  "lone CS": `${theCue} alone`,
-  "lone US": `${us} without ${theCue}`,
-  backward: `${us}, then ${theCue}`,
-  empty: "neither",
-};
-for (const [kind, fill] of Object.entries(KINDS)) addKeyEntry(byId("kinds"), KIND_NAMES[kind], swatch(fill));
+for (const { fill, name } of Object.values(KINDS)) addKeyEntry(byId("kinds"), name, swatch(fill));
 
 const start = { turn: byId("turn").value, ...explorer.start, ...choices };
 for (const id of ["phase", "cue"]) fillSelect(id, distinct(explorer.series.map((each) => each[id])), start[id]);

@@ -1,23 +1,29 @@
 // The table of rats, and the view of the one that the address names, as in #rat=R10.
+const ratRows = [...byId("rat-list").tBodies[0].rows];
+const nameIn = (row) => row.cells[0].textContent;
+
+// A whole name, such as 5, C or Rat 1, finds only the rat or group that has it. Any other search
+// finds the rows that have each of its words.
 function filterRats() {
-  const words = byId("rat-search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const rows = [...byId("rat-list").tBodies[0].rows];
-  const cellsOf = (row) => [...row.cells].map((cell) => cell.textContent.toLowerCase());
-  // A word that is a whole name, such as 5 or C, finds only that name.
-  const [names, groups] = [new Set(rows.map((row) => cellsOf(row)[0])), data.groups.map((name) => name.toLowerCase())];
-  const matches = (cells, word) => {
-    if (names.has(word)) return cells[0] === word;
-    if (groups.includes(word)) return cells[1] === word;
-    return cells.some((cell) => cell.includes(word));
-  };
-  for (const row of rows) row.hidden = !words.every((word) => matches(cellsOf(row), word));
-  byId("rats-found").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} listed`;
+  const namesIn = (row) => [nameIn(row), hasGroups ? row.cells[1].textContent : data.groups[0]];
+  const isNamed = (row, text) => namesIn(row).some((name) => name?.toLowerCase() === text);
+  const mentions = (row, text) => [...row.cells].some((cell) => cell.textContent.toLowerCase().includes(text));
+  const isName = (text) => ratRows.some((row) => isNamed(row, text));
+  const search = byId("rat-search").value.trim().toLowerCase();
+  const terms = isName(search) ? [search] : search.split(/\s+/);
+  let found = ratRows;
+  for (const term of terms) {
+    const matches = isName(term) ? isNamed : mentions;
+    found = found.filter((row) => matches(row, term));
+  }
+  for (const row of ratRows) row.hidden = !found.includes(row);
+  byId("rats-found").textContent = `${found.length} of ${ratRows.length} listed`;
 }
 
 function fillList(id, texts) {
   byId(id).replaceChildren();
   for (const text of texts) add(byId(id), "li", {}, text);
-  byId(id).hidden = byId(id).previousElementSibling.hidden = !texts.length;
+  byId(id).parentNode.hidden = !texts.length;
 }
 
 function drawCurve(svg, width, panel, own, mean, colour) {
@@ -44,7 +50,8 @@ function drawCurves(rat, room) {
   const figure = byId("rat-curves").querySelector(".curves");
   const means = new Map(data.means).get(rat.group) ?? [];
   const shown = distinct(rat.curve.map(([panel]) => panel));
-  const across = Math.max(Math.min(shown.length === 4 ? 2 : shown.length, Math.floor(room / 250)), 1);
+  const fitting = Math.max(Math.floor(room / 250), 1);
+  const across = Math.min(shown.length === 4 ? 2 : shown.length, fitting); // four make a square
   const severalCues = distinct(data.panels.map((panel) => panel.cue)).length > 1;
   figure.replaceChildren();
   for (const number of shown) {
@@ -62,10 +69,14 @@ function fillSessions(rat) {
   const headings = [...byId("rat-sessions").tHead.rows[0].cells];
   const body = byId("rat-sessions").tBodies[0];
   body.replaceChildren();
-  headings.forEach((heading, column) => (heading.hidden = !rat.sessions.some(({ cells }) => cells[column])));
+  for (const [column, heading] of headings.entries()) {
+    heading.hidden = rat.sessions.every(({ cells }) => !cells[column]);
+  }
   for (const { cells } of rat.sessions) {
     const row = add(body, "tr");
-    cells.forEach((text, column) => headings[column].hidden || add(row, "td", { class: headings[column].className }, text));
+    for (const [column, heading] of headings.entries()) {
+      if (!heading.hidden) add(row, "td", { class: heading.className }, cells[column]);
+    }
   }
   byId("rat-sessions").parentNode.hidden = !rat.sessions.length;
 }
@@ -86,13 +97,13 @@ function drawEvents(rat, room) {
 // Returns whether the address names a rat. One that is only planned has a row, and no sessions.
 function showRat() {
   const name = new URLSearchParams(location.hash.slice(1)).get("rat");
-  const isListed = [...byId("rat-list").querySelectorAll("a")].some((link) => link.textContent === name);
+  const isListed = ratRows.some((row) => nameIn(row) === name);
   byId("rat-view").hidden = !isListed;
   if (!isListed) return false;
   const rat = ratsByName.get(name) ?? { name, facts: ["no session is recorded"], sessions: [], notes: [], curve: [] };
-  const group = data.groups.length > 1 && rat.group ? [`group: ${rat.group}`] : [];
+  const group = hasGroups && rat.group ? [`group: ${rat.group}`] : [];
   const facts = [...(rat.excluded ? ["excluded from the analysis"] : []), ...group, ...rat.facts];
-  byId("rat-name").textContent = `${capitalised(data.words.animal)} ${name}`;
+  byId("rat-name").textContent = ratTitle(name);
   byId("rat-facts").textContent = facts.join(" · ");
   const flags = data.flags.flatMap(({ text, rats }) => {
     return rats.filter(([own]) => own === name).map(([, detail]) => (detail ? `${text} This ${data.words.animal}: ${detail}.` : text));
@@ -120,8 +131,12 @@ byId("rat-search").addEventListener("input", () => {
 byId("rat-search").addEventListener("keydown", (event) => {
   if (event.key === "Enter") byId("rat-list").querySelector("tbody tr:not([hidden]) a")?.click();
 });
-// A link to the rat that is already open changes no address.
-addEventListener("click", ({ target }) => target.closest("[data-rat], a[href^='#rat=']") && setTimeout(goToRat));
+// In any figure, a rat's mark opens that rat. If it is open already, no hashchange follows.
+addEventListener("click", ({ target }) => {
+  const mark = target.closest("[data-rat]");
+  if (mark) location.hash = `rat=${encodeURIComponent(mark.dataset.rat)}`;
+  if (mark || target.closest("a[href^='#rat=']")) setTimeout(goToRat);
+});
 addEventListener("hashchange", goToRat);
 onResize.push(showRat);
 filterRats();
