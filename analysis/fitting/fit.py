@@ -29,6 +29,7 @@ from forewarn.analysis.fitting.objective import Objective
 from forewarn.analysis.fitting.observation.interface import Observations
 from forewarn.analysis.fitting.parameter_space import GAIN_SD, LEARNING_SD, NOVELTY, Bounds
 from forewarn.analysis.fitting.search import search
+from forewarn.analysis.fitting.threads import Progress, for_each
 from forewarn.analysis.fitting.variation import Variation, VaryingLearner
 from forewarn.analysis.fitting.varying_objective import VaryingObjective
 from forewarn.analysis.fitting.varying_search import for_wider_spreads, search_varying
@@ -90,7 +91,10 @@ class Fit:
         """The same fit, with an objective that is also accurate well away from the estimates."""
         if not (isinstance(self.objective, VaryingObjective) and self.objective.has_spread):
             return self
-        objective = for_wider_spreads(self.objective, self.optima.points[0])
+        return self.judged_by(for_wider_spreads(self.objective, self.optima.points[0]))
+
+    def judged_by(self, objective: Objective) -> "Fit":
+        """The same estimates, with their likelihoods under another form of the objective."""
         there = objective.evaluate(self.optima.points)
         optima = Optima(self.optima.points, there.log_likelihood, there.by_rat)
         return replace(self, objective=objective, optima=optima)
@@ -105,22 +109,23 @@ class Fit:
         starts = sound.points[(weights @ sound.by_rat.T).argmax(axis=1)]
         return fisher_scoring(self.for_other_values.objective, starts, weights, tolerance=1e-3)
 
-    def left_out(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Floats:
+    def left_out(self, progress: Progress = lambda done, total: None, cores: int = 1) -> Floats:
         """Each rat's log-likelihood under a fresh fit to the others. NaN for a rat that is alone.
 
-        `progress` gets how many folds are done, of how many.
+        `progress` gets how many folds are done, of how many. They are shared among `cores`.
         """
         rats, space = self.objective.rats, self.objective.space
+        by_rat = np.full(rats, np.nan)
         if rats < 2 or self.log_likelihood == -np.inf:
-            return np.full(rats, np.nan)
-        folds = fold_count(rats)
-        fold = np.arange(rats) % folds
-        values = []
-        for number in range(folds):
-            values.append(list(self.of_rats(fold != number).values.values()))
-            progress(number + 1, folds)
-        by_rat = self.for_other_values.objective.evaluate(space.point(np.array(values))).by_rat
-        return np.asarray(by_rat[fold, np.arange(rats)])
+            return by_rat
+
+        def score(fold: Flags) -> None:
+            values = np.array(list(self.of_rats(~fold).values.values()))
+            by_rat[fold] = self.objective.rat_log_likelihoods(space.point(values), fold)
+
+        count = fold_count(rats)
+        for_each(score, [np.arange(rats) % count == n for n in range(count)], cores, progress)
+        return by_rat
 
 
 def fit_model(
@@ -153,7 +158,11 @@ def fit_observations(
     One `strength` serves for many sets of observations, so the histories are laid out only once.
     With no `variation`, rats differ only in their gains.
     """
-    return _fit_learner(observations, ModelLearner(hypothesis, strength), effort, variation)
+    fit = _fit_learner(observations, ModelLearner(hypothesis, strength), effort, variation)
+    if isinstance(fit.objective, VaryingObjective):  # whose search takes rougher sums
+        fit.optima.by_rat[0] = fit.objective.rat_log_likelihoods(fit.optima.points[0])
+        fit.optima.log_likelihood[0] = fit.optima.by_rat[0].sum()
+    return fit
 
 
 def _fit_learner(

@@ -6,6 +6,8 @@ predictions jump, and on a grid, a model's own parameters are not refitted along
 interval then spans the points that the search found, and may be too narrow.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
@@ -15,12 +17,16 @@ from forewarn.analysis.fitting.confidence import IDENTIFIED, NOT_IDENTIFIED, ON_
 from forewarn.analysis.fitting.fisher_scoring import fisher_scoring
 from forewarn.analysis.fitting.fit import Fit
 from forewarn.analysis.fitting.parameter_space import DISPERSION
+from forewarn.analysis.fitting.threads import for_each
 from forewarn.analysis.fitting.varying_objective import VaryingObjective
+from forewarn.analysis.fitting.varying_search import for_limits
 from forewarn.core.arrays import Floats, Indices
 
 COLUMNS = ("parameter", "estimate", "ci_low", "ci_high", "status", "note")
 
 _ROUNDS = 14
+_TOGETHER = 100_000
+"""Searches × speeds × trials in one batch."""
 _ON_BOUND = 1e-6
 
 
@@ -40,17 +46,58 @@ def _allowed_drops(fit: Fit) -> Floats:
     return drops
 
 
-def profile_limits(fit: Fit) -> Floats:
+class _Ends(NamedTuple):
+    """What the searches for the ends of intervals found. Each field has a row for each search."""
+
+    limit: Floats
+    """Of its own parameter."""
+    inner: Floats
+    """Its farthest point inside the interval."""
+    fallen: Floats
+    """How far the log-likelihood has dropped there."""
+
+
+def profile_limits(fit: Fit, cores: int = 1) -> Floats:
     """The profile-likelihood interval of each parameter: (lower, upper) × parameters, as points.
 
-    There is one search for each end of each free parameter, and they all run together. Each keeps
-    its farthest point inside the interval, and the nearest place known to be outside. It works in
-    the root of the drop in log-likelihood, which is nearly linear, and is 1 at the limit.
+    There is one search for each end of each free parameter. They are shared among `cores`.
     """
-    fit = fit.for_other_values
-    objective, optima, drops = fit.objective, fit.optima, _allowed_drops(fit)
-    end, column = np.nonzero(np.tile(objective.space.free, (2, 1)))  # an end is 0 or 1
-    direction, searches, drop = 2.0 * end - 1, np.arange(len(column)), drops[column]
+    fit, drops, best = fit.for_other_values, _allowed_drops(fit), fit.optima.points[0]
+    end, column = np.nonzero(np.tile(fit.objective.space.free, (2, 1)))  # an end is 0 or 1
+    while True:
+        found, objective = _ends(fit, end, column, drops[column], cores), fit.objective
+        if not (isinstance(objective, VaryingObjective) and objective.has_spread):
+            break
+        finer = for_limits(objective, found.inner, fit.log_likelihood - found.fallen)
+        if finer is objective:
+            break
+        fit = fit.judged_by(finer)
+
+    limits = np.tile(best, (2, 1))
+    limits[end, column] = found.limit
+    # One parameter's search may have found another hill, which then widens the others' intervals.
+    every = np.vstack([limits, np.where(found.fallen[:, None] <= drops, found.inner, best)])
+    return np.stack([every.min(axis=0), every.max(axis=0)])
+
+
+def _ends(fit: Fit, end: Indices, column: Indices, drop: Floats, cores: int) -> _Ends:
+    """Make the searches: together in a small study, and in a large one a few at a time."""
+    objective = fit.objective
+    covariance = objective.covariance(fit.optima.points[0])
+    size = max(_TOGETHER // (len(objective.observations.rat) * len(objective.prior)), 1)
+    parts = [slice(first, first + size) for first in range(0, max(len(column), 1), size)]
+    found = for_each(lambda n: _search(fit, covariance, end[n], column[n], drop[n]), parts, cores)
+    return _Ends(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _search(fit: Fit, covariance: Floats, end: Indices, column: Indices, drop: Floats) -> _Ends:
+    """For each `column`, where the log-likelihood has fallen by `drop` on the way to its `end`.
+
+    Each search keeps its farthest point inside the interval, and the nearest place known to be
+    outside. It works in the root of the drop, which is nearly linear, and is 1 at the limit.
+    """
+    objective, optima = fit.objective, fit.optima
+    direction, searches = 2.0 * end - 1, np.arange(len(column))
 
     def root(log_likelihood: Floats, allowed: Floats) -> Floats:
         return np.sqrt(np.clip((fit.log_likelihood - log_likelihood) / allowed, 0, 100))
@@ -59,8 +106,12 @@ def profile_limits(fit: Fit) -> Floats:
     outwards = np.where(known_inside, optima.points[:, column] * direction, -np.inf)
     farthest = optima[outwards.argmax(axis=0)]
     inner, inner_root = farthest.points, root(farthest.log_likelihood, drop)
+    inner_height = farthest.log_likelihood
     outer, outer_root = np.full(len(column), np.nan), np.full(len(column), np.nan)
-    stride, heading = _first_strides(fit, column, drop)
+    # The curvature at the optimum says how far to go at first, and how the other parameters follow.
+    variance = covariance[column, column]
+    stride = np.where(objective.movable[column], np.sqrt(2 * drop * variance), 0.05)
+    heading = covariance[column] / variance[:, None]
     live = searches
     for _ in range(_ROUNDS):
         # Stride outwards until the limit is bracketed, and then take secant steps.
@@ -88,24 +139,12 @@ def profile_limits(fit: Fit) -> Floats:
         stride[inside] = abs(moved) * np.clip(1.1 * (1 - reached_root) / gained, 0.1, 4)
         heading[inside] = (reached - inner[inside]) / moved[:, None]
         inner[inside], inner_root[inside] = reached, reached_root
+        inner_height[inside] = found.log_likelihood[roots < 1]
 
     here = inner[searches, column]
     share = (1 - inner_root) / (outer_root - inner_root)
-    limits = np.tile(optima.points[0], (2, 1))
-    limits[end, column] = np.where(np.isnan(outer), here, here + share * (outer - here))
-    # One parameter's search may have found another hill, which then widens the others' intervals.
-    within = (inner_root**2 * drop)[:, None] <= drops
-    every = np.vstack([limits, np.where(within, inner, optima.points[0])])
-    return np.stack([every.min(axis=0), every.max(axis=0)])
-
-
-def _first_strides(fit: Fit, column: Indices, drop: Floats) -> tuple[Floats, Floats]:
-    """From the curvature at the optimum: how far to go, and how the other parameters follow."""
-    objective = fit.objective
-    covariance = objective.covariance(fit.optima.points[0])
-    variance = covariance[column, column]
-    stride = np.where(objective.movable[column], np.sqrt(2 * drop * variance), 0.05)
-    return stride, covariance[column] / variance[:, None]
+    limit = np.where(np.isnan(outer), here, here + share * (outer - here))
+    return _Ends(limit, inner, fit.log_likelihood - inner_height)
 
 
 def bootstrap_limits(fit: Fit, groups: Indices, resamples: int, rng: Generator) -> Floats:
@@ -128,17 +167,18 @@ def bootstrap_limits(fit: Fit, groups: Indices, resamples: int, rng: Generator) 
     return np.column_stack([np.quantile(*each) for each in zip(points.T, shares, strict=True)])
 
 
-def parameter_table(fit: Fit, resampled: Floats | None = None) -> pd.DataFrame:
+def parameter_table(fit: Fit, resampled: Floats | None = None, cores: int = 1) -> pd.DataFrame:
     """Each parameter's estimate and 95% interval.
 
     The table has the `COLUMNS`. The limits are the profile's, widened to any `resampled` ones.
+    The work is shared among `cores`.
 
     Only a profile can show that a parameter is not identified: a refit does not move along a flat
     ridge, so resampling would call it precise. Nor can resampling show how much more rats may
     differ than these few do, so it never narrows an interval.
     """
     space, best = fit.objective.space, fit.optima.points[0]
-    limits = profile_limits(fit)
+    limits = profile_limits(fit, cores)
     lower, upper = limits
     open_below, open_above = lower <= _ON_BOUND, upper >= 1 - _ON_BOUND
     if resampled is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from threading import Lock
 from typing import Protocol, Self
 
 import numpy as np
@@ -57,6 +58,7 @@ class ModelLearner:
         self._model_columns = space.columns(self.model_space.names)
         self._slope_column = space.columns([SLOPE])
         self._remembered: dict[bytes, Floats] = {}
+        self._lock = Lock()
         self._trials: Indices | None = None
         """Its trials among those of `strength`, if not all."""
 
@@ -82,6 +84,10 @@ class ModelLearner:
         if self._method == "full" or (self._method == "stepped" and len(points) > 100):
             return self._run(points)
         # Without slopes, a climb moves only the response rule, and asks about one point many times.
+        with self._lock:  # folds on other threads share what is remembered
+            return self._recalled(points)
+
+    def _recalled(self, points: Floats) -> Floats:
         trials = len(next(iter(self._remembered.values()), ()))
         if len(self._remembered) * trials > _MOST_REMEMBERED:
             self._remembered.clear()
@@ -92,10 +98,16 @@ class ModelLearner:
             self._remembered.update(zip(new_rows, strengths, strict=True))
         return np.array([self._remembered[key] for key in keys])
 
-    def learned(self, points: Floats, speeds: Floats | None = None) -> Learned:
-        """`speeds` are as for `strengths`."""
+    def learned(
+        self, points: Floats, speeds: Floats | None = None, *, slopes: bool = True
+    ) -> Learned:
+        """`speeds` are as for `strengths`. Without `slopes`, only the `effect` is worked out."""
         link_slope = self._slope_space.values(points[:, self._slope_column])
-        strengths, step = self._with_neighbours(points[:, self._model_columns], speeds)
+        own = points[:, self._model_columns]
+        if slopes:
+            strengths, step = self._with_neighbours(own, speeds)
+        else:
+            strengths, step = self.strengths(own, speeds)[:, None], np.empty((len(own), 0))
         rows, _, trials = strengths.shape
         learned = Learned(
             effect=np.empty((rows, trials)),

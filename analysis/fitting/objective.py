@@ -29,7 +29,7 @@ from forewarn.analysis.fitting.parameter_space import (
 )
 from forewarn.analysis.fitting.sums import Layout, Means, fill_sums, means_over_speeds
 from forewarn.analysis.predictions.link import log_rate_ratio
-from forewarn.core.arrays import Floats, Indices
+from forewarn.core.arrays import Flags, Floats, Indices
 
 MOST_VALUES = 2_000_000
 """Points × trials × parameters at a time, which bounds the memory."""
@@ -90,6 +90,8 @@ class Objective:
         self.movable[self.learner_columns] &= learner.smooth
         self.prior: Floats = np.ones(1)
         """The share of rats that learn at each speed. Here there is only one."""
+        self._z = np.zeros(1)
+        """Those speeds, in SDs from the median."""
 
     def evaluate(self, points: Floats, weights: Floats | None = None) -> Evaluation:
         """At points × parameters. `weights` (points × rats) says how often each rat counts."""
@@ -105,6 +107,11 @@ class Objective:
         ]
         return Evaluation(*(np.concatenate(field) for field in zip(*batches, strict=True)))
 
+    def rat_log_likelihoods(self, point: Floats, rats: Flags | None = None) -> Floats:
+        """Each rat's at one point, as it is reported: for the flagged `rats`, or for all."""
+        by_rat = self.evaluate(point[None]).by_rat[0]
+        return np.asarray(by_rat if rats is None else by_rat[rats])
+
     def covariance(self, point: Floats) -> Floats:
         """Of the estimates at an optimum (parameters × parameters), in the unit cube."""
         information = self.evaluate(point[None]).information[0]
@@ -114,7 +121,7 @@ class Objective:
 
     def learned_by_speed(self, point: Floats) -> Floats:
         """What a rat of median gain has learned, at one point: speeds of `prior` × trials."""
-        return self._learned(point[None])[0].effect
+        return self._learned(point[None]).effect
 
     def effects(self, point: Floats, gains: Floats, learned: Floats) -> Floats:
         """Each trial's logit less its offset, from … × rats' `gains` and … × trials' `learned`."""
@@ -125,21 +132,27 @@ class Objective:
         """The effect of novelty and any baseline: from … × parameters to … × trials."""
         return np.asarray(values[..., self._covariate_columns] @ self._covariates)
 
-    def _learned(self, points: Floats) -> tuple[Learned, Floats, Indices]:
-        """A row for each speed of each point, with each row's z and each point's first row."""
-        learned = self.learner.learned(points[:, self.learner_columns])
-        return learned, np.zeros(len(points)), np.arange(len(points) + 1)
+    def _learned(self, points: Floats) -> Learned:
+        """With a row for each speed of each point."""
+        return self.learner.learned(points[:, self.learner_columns])
 
-    def _likelihood(self, values: Floats, effect: Floats) -> Likelihood:
+    def _likelihood(
+        self,
+        values: Floats,
+        effect: Floats,
+        log_prior: Floats,
+        rats: Flags | None = None,
+        nodes: int | None = None,
+    ) -> Likelihood:
+        """Of the flagged `rats`, or of all. The other arguments are as for `integrate_gains`."""
         trials, column = self.observations, self.space.column
-        return integrate_gains(
-            trials,
-            base=trials.offset + trials.sign * self._unlearned(values),
-            effect=trials.sign * effect,
-            gain_sd=values[:, column(GAIN_SD)],
-            dispersion=values[:, column(DISPERSION)],
-            log_prior=np.log(self.prior),
-        )
+        base = trials.offset + trials.sign * self._unlearned(values)
+        if rats is not None:
+            kept = rats[trials.rat]
+            trials, base, effect = trials.of_rats(rats), base[:, kept], effect[:, kept]
+        gain_sd, dispersion = values[:, column(GAIN_SD)], values[:, column(DISPERSION)]
+        effect = trials.sign * effect
+        return integrate_gains(trials, base, effect, gain_sd, dispersion, log_prior, nodes)
 
     def _means(self, points: Floats, values: Floats) -> tuple[Means, Indices]:
         """With the learner's `first_column`."""
@@ -147,9 +160,9 @@ class Objective:
         if len(points) > 1 and (points == points[0]).all():
             once, first_column = self._means(points[:1], values[:1])
             return Means(*(field.repeat(len(points), axis=0) for field in once)), first_column
-        learned, z, firsts = self._learned(points)
-        likelihood = self._likelihood(values, learned.effect)
-        means = means_over_speeds(learned, likelihood, z, firsts, self.observations.starts)
+        learned = self._learned(points)
+        likelihood = self._likelihood(values, learned.effect, np.log(self.prior))
+        means = means_over_speeds(learned, likelihood, self._z, self.observations.starts)
         return means, learned.first_column
 
     def _evaluate(self, points: Floats, weights: Floats) -> Evaluation:

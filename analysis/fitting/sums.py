@@ -47,17 +47,18 @@ class Layout(NamedTuple):
 
 
 def means_over_speeds(
-    learned: Learned, likelihood: Likelihood, z: Floats, firsts: Indices, starts: Indices
+    learned: Learned, likelihood: Likelihood, z: Floats, starts: Indices
 ) -> Means:
-    """`z` has each row's speed in SDs. `firsts` has each point's first row, and the last's end."""
-    points, (_, slopes, trials) = len(firsts) - 1, learned.slopes.shape
+    """Each point has a row for each of `z`, which are its speeds in SDs."""
+    rows, slopes, trials = learned.slopes.shape
+    points = rows // len(z)
     scores, of_effect = (
         np.zeros((points, slopes + 1, trials)),
         np.zeros((points, slopes + 2, trials)),
     )
     by_rat, by_trial = np.zeros((4, points, len(starts) - 1)), np.zeros((2, points, trials))
     means = Means._make([*by_rat, *by_trial, scores, of_effect])
-    _fill_means(learned, likelihood, z, firsts, starts, means)
+    _fill_means(learned, likelihood, z, starts, means)
     return means
 
 
@@ -66,13 +67,12 @@ def _fill_means(
     learned: Learned,
     likelihood: Likelihood,
     z: Floats,
-    firsts: Indices,
     starts: Indices,
     means: Means,
 ) -> None:
     count = learned.slopes.shape[1]
-    for point in range(len(firsts) - 1):
-        rows = range(firsts[point], firsts[point + 1])
+    for point in range(len(means.gain)):
+        rows = range(point * len(z), (point + 1) * len(z))
         for rat in range(len(starts) - 1):
             top, total = -inf, 0.0
             for row in rows:
@@ -98,7 +98,8 @@ def _fill_means(
                 for i in range(count):
                     _add_product(scores[i], share, by_effect, learned.slopes[row, i], own)
                     _add(slopes[i], gain, learned.slopes[row, i], own)
-                _add_product(scores[count], share * z[row], by_effect, learned.by_speed[row], own)
+                weight = share * z[row % len(z)]
+                _add_product(scores[count], weight, by_effect, learned.by_speed[row], own)
                 _add(slopes[count], gain, learned.effect[row], own)
                 _add(slopes[count + 1], gain, learned.by_speed[row], own)
 

@@ -12,8 +12,10 @@ from forewarn.analysis.fitting.fit import Fit, fit_ceiling, fit_floor, fit_model
 from forewarn.analysis.fitting.hypotheses import METHODS, Hypothesis
 from forewarn.analysis.fitting.meanings import meaning
 from forewarn.analysis.fitting.parameter_space import LEARNING_SD
+from forewarn.analysis.fitting.threads import for_each
 from forewarn.analysis.fitting.trial_table import trial_table
 from forewarn.analysis.fitting.varying_objective import VaryingObjective
+from forewarn.analysis.models.rule import Rule
 from forewarn.analysis.virtual_rats.population import generator
 from forewarn.core.arrays import Floats
 from forewarn.core.errors import InputError
@@ -29,13 +31,17 @@ def model_tables(
     settings: Fits | None = None,
     seed: int = 1,
     progress: Callable[[str], None] = lambda text: None,
+    cores: int = 1,
 ) -> Tables:
     """Fit one model, and give ``summary``, ``rats``, ``parameters``, ``trials`` and ``checks``.
 
     There are also ``windows`` and ``per_rat`` where the settings and the model allow them. `seed`
     is for the checks and the bootstrap. `progress` is told of each fold, window and rat when done.
+    More `cores` make a large study quicker, and give the same numbers.
     """
     settings, model = settings or Fits(), hypothesis.model
+    if not isinstance(model, Rule):  # nothing says that another kind can be run twice at once
+        cores = 1
     fit = fit_model(evidence, hypothesis, effort=settings.effort)
     if fit.log_likelihood == -np.inf:
         raise InputError(
@@ -43,14 +49,14 @@ def model_tables(
             "its predictions grow without limit at every value tried",
             "Fix or bound its learning rates lower.",
         )
-    left_out = fit.left_out(lambda done, total: progress(f"fold {done} of {total}"))
+    left_out = fit.left_out(lambda done, total: progress(f"fold {done} of {total}"), cores)
     tables = _score_tables(evidence, fit, left_out, "model", METHODS[hypothesis.method])
     resampled = None
     if settings.intervals == "bootstrap" and evidence.observations.rats > 1:
         groups = pd.factorize(tables["rats"]["group"])[0]
         rng = generator(seed, "bootstrap")
         resampled = intervals.bootstrap_limits(fit, groups, settings.resamples, rng)
-    estimates = intervals.parameter_table(fit, resampled)
+    estimates = intervals.parameter_table(fit, resampled, cores)
     tables["rats"][["learning", "learning_low", "learning_high"]] = _own_factors(fit, estimates)
     tables["parameters"] = pd.DataFrame(
         [*estimates.itertuples(index=False), *_fixed_rows(hypothesis)], columns=estimates.columns
@@ -61,13 +67,15 @@ def model_tables(
     tables["trials"] = trial_table(evidence, hypothesis, fit)
     tables["checks"] = predictive_checks(evidence.observed, fit, generator(seed, "checks"))
     if settings.per_rat:
-        alone = []
-        for number, rat in enumerate(evidence.each_rat(), 1):
-            alone.append(_parameters_of_rat(rat, hypothesis, settings.effort))
-            progress(f"rat {number} of {len(evidence.rats)}")
+        alone = for_each(
+            lambda rat: _parameters_of_rat(rat, hypothesis, settings.effort),
+            evidence.each_rat(),
+            cores,
+            lambda done, total: progress(f"rat {done} of {total}"),
+        )
         tables["per_rat"] = pd.concat(alone)
     tables = {name: _with_model_column(table, fit.name) for name, table in tables.items()}
-    return tables | window_tables(evidence, hypothesis, settings, progress, fit)
+    return tables | window_tables(evidence, hypothesis, settings, progress, fit, cores)
 
 
 def window_tables(
@@ -76,10 +84,11 @@ def window_tables(
     settings: Fits,
     progress: Callable[[str], None] = lambda text: None,
     usual: Fit | None = None,
+    cores: int = 1,
 ) -> Tables:
     """The ``windows`` of `model_tables`, or nothing if no window is estimated for this model.
 
-    `usual` is as for `window_profile`.
+    `usual` and `cores` are as for `window_profile`.
     """
     tried = window_profile.windowings(settings, evidence)
     if not (hypothesis.model.trial_level and evidence.timed and tried):
@@ -91,6 +100,7 @@ def window_tables(
         settings.effort,
         lambda done, total: progress(f"window {done} of {total}"),
         usual,
+        cores,
     )
     return {"windows": _with_model_column(profile, hypothesis.model.name)}
 

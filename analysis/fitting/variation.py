@@ -77,27 +77,30 @@ class VaryingLearner:
         """For the median rat of each level."""
         return self.at_speeds(points, np.zeros(len(points)))
 
-    def at_speeds(self, points: Floats, speeds: Floats) -> Learned:
-        """`learned`, for rats that are faster than their level's median by each point's speed."""
+    def at_speeds(self, points: Floats, speeds: Floats, *, slopes: bool = True) -> Learned:
+        """`learned`, for rats that are faster than their level's median by each point's speed.
+
+        Without `slopes`, only the `effect` is worked out.
+        """
         own, others = len(self.shared.ranges), len(self.variation.levels) - 1
-        learned = self._of_level(points[:, :own], speeds)
+        learned = self._of_level(points[:, :own], speeds, slopes)
         if not others:
             return learned
 
         of_gain, of_rates = self.log_ratios(points)
-        effect, slopes, _, by_speed = learned
+        effect, by_own, _, by_speed = learned
         by_ratio = np.zeros((len(points), len(self._ratio_space), len(self._level)))
         span = 2 * np.log(_LARGEST_RATIO)
         for level in range(1, 1 + others):
             trials, gain = self._level == level, np.exp(of_gain[:, level, None])
-            theirs = self._of_level(points[:, :own], speeds + of_rates[:, level])
+            theirs = self._of_level(points[:, :own], speeds + of_rates[:, level], slopes)
             effect[:, trials] = gain * theirs.effect[:, trials]
-            slopes[:, :, trials] = gain[:, None] * theirs.slopes[:, :, trials]
+            by_own[:, :, trials] = gain[:, None] * theirs.slopes[:, :, trials]
             by_speed[:, trials] = gain * theirs.by_speed[:, trials]
             by_ratio[:, level - 1, trials] = span * np.nan_to_num(effect[:, trials], posinf=0)
             if self.shared.has_speed:
                 by_ratio[:, others + level - 1, trials] = span * by_speed[:, trials]
-        return learned._replace(slopes=np.concatenate([slopes, by_ratio], axis=1))
+        return learned._replace(slopes=np.concatenate([by_own, by_ratio], axis=1))
 
-    def _of_level(self, points: Floats, speeds: Floats) -> Learned:
-        return self.shared.learned(points, speeds if self.shared.has_speed else None)
+    def _of_level(self, points: Floats, speeds: Floats, slopes: bool) -> Learned:
+        return self.shared.learned(points, speeds if self.shared.has_speed else None, slopes=slopes)

@@ -5,6 +5,7 @@ evenly spaced values of z, and a rat's likelihood is their sum, weighted by the 
 For a smooth bell, the error of that sum falls faster than any power of the spacing.
 """
 
+from math import log, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +16,19 @@ from forewarn.analysis.fitting.observation.gains import Likelihood
 from forewarn.analysis.fitting.observation.interface import Observations
 from forewarn.analysis.fitting.parameter_space import LEARNING_SD, Bounds, ParameterRange
 from forewarn.analysis.fitting.variation import VaryingLearner
-from forewarn.core.arrays import Floats, Indices
+from forewarn.core.arrays import Flags, Floats
 
 SPREAD_RANGE = ParameterRange(LEARNING_SD, 0.01, 2, 0.4, "square")
-FINEST = 0.06
-"""The least spacing of z."""
+FINEST = 0.03
+"""The least spacing of z in a search."""
 
 _REACH = 4.2
-"""The largest z."""
+"""The largest z in a search."""
+_PRECISE_REACH = 8.0
+_PRECISE_NODES = 15
+"""Of the gain, at each speed."""
+_SETTLED = 5e-4
+_MOST_GRIDS = 64
 
 
 class RatEstimates(NamedTuple):
@@ -55,13 +61,45 @@ class VaryingObjective(Objective):
         """The same objective, with its values of z this far apart."""
         return VaryingObjective(self.observations, self.learner, self._bounds, spacing)
 
+    def learned_by_speed(self, point: Floats) -> Floats:
+        return self._effects(point, self._z)
+
     def at_each_speed(self, point: Floats) -> Likelihood:
         """Each rat's likelihood at one point, times the prior, with a row for each speed."""
-        return self._likelihood(self.space.values(point[None]), self.learned_by_speed(point))
+        values = self.space.values(point[None])
+        return self._likelihood(values, self.learned_by_speed(point), np.log(self.prior))
 
-    def rat_log_likelihoods(self, point: Floats) -> Floats:
+    def rough_log_likelihoods(self, point: Floats) -> Floats:
         """The `by_rat` of `evaluate` at one point, for less work."""
-        return np.asarray(self._posterior(self.at_each_speed(point))[0][0])
+        return _summed(self.at_each_speed(point).log_likelihood)
+
+    def rat_log_likelihoods(self, point: Floats, rats: Flags | None = None) -> Floats:
+        """Each rat's at one point, to about 0.001, which is closer than a search needs.
+
+        A corner, as where a rate reaches its limit, makes the sum's error fall only with the square
+        of the spacing. So speeds are put between the earlier ones until the sums settle.
+        """
+        if not self.has_spread:
+            return super().rat_log_likelihoods(point, rats)
+        values, spacing = self.space.values(point[None]), self.spacing / 2
+        steps = int(_PRECISE_REACH / spacing)
+
+        def on_grid(shift: float) -> Floats:
+            z = spacing * (np.arange(-steps, steps + 1) + shift)
+            log_prior = log(spacing / sqrt(2 * pi)) - z**2 / 2
+            found = self._likelihood(
+                values, self._effects(point, z), log_prior, rats, _PRECISE_NODES
+            )
+            return _summed(found.log_likelihood)
+
+        grids = [on_grid(0)]
+        by_rat = grids[0]
+        while len(grids) < _MOST_GRIDS:
+            grids += [on_grid((n + 0.5) / len(grids)) for n in range(len(grids))]
+            by_rat, before = _summed(np.array(grids)) - log(len(grids)), by_rat
+            if np.allclose(by_rat, before, rtol=0, atol=_SETTLED):
+                break
+        return by_rat
 
     def log_ratios_of_rats(self, point: Floats) -> tuple[Floats, Floats]:
         """Those of each rat's level, in gain and in learning rates."""
@@ -73,30 +111,31 @@ class VaryingObjective(Objective):
         """Each rat's gain and speed at one point, with the ratios of its level."""
         fine = self.with_spacing(min(self.spacing / 2, 0.2))
         likelihood = fine.at_each_speed(point)
-        posterior = fine._posterior(likelihood)[1][0]
-        speeds = fine._speeds(point[None])[0]
+        joint = likelihood.log_likelihood
+        posterior = np.where(np.isfinite(joint), np.exp(joint - _summed(joint)), 0)
+        speeds = fine._speeds(point[None], fine._z)[0]
         below = posterior.cumsum(axis=0) - posterior / 2
         low, high = np.array([np.interp([0.025, 0.975], each, speeds) for each in below.T]).T
         of_gain, of_rates = self.log_ratios_of_rats(point)
         gain = (posterior * likelihood.gain).sum(axis=0) * np.exp(of_gain)
         return RatEstimates(gain, speeds @ posterior + of_rates, low + of_rates, high + of_rates)
 
-    def _speeds(self, points: Floats) -> Floats:
+    def _speeds(self, points: Floats, z: Floats) -> Floats:
         """Points × values of z."""
         if not self.has_spread:
             return np.zeros((len(points), 1))
-        return np.outer(self.space.values(points)[:, self.space.column(LEARNING_SD)], self._z)
+        return np.outer(self.space.values(points)[:, self.space.column(LEARNING_SD)], z)
 
-    def _learned(self, points: Floats) -> tuple[Learned, Floats, Indices]:
+    def _learned(self, points: Floats) -> Learned:
         rows = points[:, self.learner_columns].repeat(len(self._z), axis=0)
-        learned = self.learner.at_speeds(rows, self._speeds(points).ravel())
-        return learned, np.tile(self._z, len(points)), len(self._z) * np.arange(len(points) + 1)
+        return self.learner.at_speeds(rows, self._speeds(points, self._z).ravel())
 
-    def _posterior(self, likelihood: Likelihood) -> tuple[Floats, Floats]:
-        """Each rat's log-likelihood (points × rats), and its posterior (points × speeds × rats)."""
-        joint = likelihood.log_likelihood.reshape(-1, len(self._z), self.rats)
-        joint = np.where(np.isfinite(joint), joint, -np.inf)
-        top = joint.max(axis=1, keepdims=True)
-        share = np.exp(joint - np.where(np.isfinite(top), top, 0))
-        total = np.maximum(share.sum(axis=1, keepdims=True), 1)
-        return (top + np.log(total))[:, 0], share / total
+    def _effects(self, point: Floats, z: Floats) -> Floats:
+        """What is learned at one point: values of z × trials."""
+        rows = point[None, self.learner_columns].repeat(len(z), axis=0)
+        return self.learner.at_speeds(rows, self._speeds(point[None], z)[0], slopes=False).effect
+
+
+def _summed(logs: Floats) -> Floats:
+    """The log of the sum of each column's likelihoods. One that has failed adds nothing."""
+    return np.asarray(np.logaddexp.reduce(np.where(np.isfinite(logs), logs, -np.inf)))

@@ -3,8 +3,8 @@
 The global search gives all rats the same rates. Their spread is then freed, and every parameter
 climbs again. The speeds that are summed over must lie closer together the more that one rat's data
 say. So the spacing is guessed, and then narrowed until a finer one changes no rat's log-likelihood
-at the optimum by 0.01, or until it nears `FINEST`. A very wide spread with little noise can reach
-that limit, and then has a larger error.
+at the optimum by 0.01, or until it nears `FINEST`. The likelihoods that are reported are
+worked out more precisely, by `VaryingObjective.rat_log_likelihoods`.
 """
 
 from math import sqrt
@@ -18,6 +18,8 @@ from forewarn.core.arrays import Floats
 
 _MOST_ERROR = 0.01
 """In any rat's log-likelihood, from the spacing of the speeds."""
+_MOST_ERROR_AT_LIMIT = 0.05
+"""In the sum over rats. It moves the end of an interval by about 1% of its reach."""
 _WIDER = 1.5
 """How many times the estimate a spread may be, near the end of its interval."""
 _FINER = 0.7
@@ -50,7 +52,16 @@ def search_varying(
 def for_wider_spreads(objective: VaryingObjective, point: Floats) -> VaryingObjective:
     """With a spacing that also serves the wider spreads that intervals and refits may try."""
     wider = _widened(objective, point)
-    return _fine_enough(objective, wider, objective.rat_log_likelihoods(wider))
+    return _fine_enough(objective, wider, objective.rough_log_likelihoods(wider))
+
+
+def for_limits(objective: VaryingObjective, points: Floats, heights: Floats) -> VaryingObjective:
+    """With half the spacing, if that changes the log-likelihoods (`heights`) at these points."""
+    finer = objective.with_spacing(objective.spacing / 2)
+    if finer.spacing < FINEST:
+        return objective
+    closer = [finer.rough_log_likelihoods(point).sum() for point in points]
+    return objective if np.allclose(closer, heights, rtol=0, atol=_MOST_ERROR_AT_LIMIT) else finer
 
 
 def _likely_fine_enough(objective: VaryingObjective, start: Floats) -> VaryingObjective:
@@ -71,7 +82,7 @@ def _fine_enough(objective: VaryingObjective, point: Floats, by_rat: Floats) -> 
     """
     while objective.spacing * _FINER >= FINEST:
         finer = objective.with_spacing(objective.spacing * _FINER)
-        by_rat, before = finer.rat_log_likelihoods(point), by_rat
+        by_rat, before = finer.rough_log_likelihoods(point), by_rat
         if np.allclose(by_rat, before, rtol=0, atol=_MOST_ERROR):
             break
         objective = finer

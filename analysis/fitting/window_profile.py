@@ -1,6 +1,6 @@
 """Which trial window did the rats use? A model is refitted under each, to the same counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from forewarn.analysis.fitting.differences import summed_error
 from forewarn.analysis.fitting.evidence import Evidence
 from forewarn.analysis.fitting.fit import Fit, fit_observations
 from forewarn.analysis.fitting.hypotheses import Hypothesis
+from forewarn.analysis.fitting.threads import Progress, for_each
 from forewarn.analysis.predictions.learner_input import LearnerInput
 from forewarn.analysis.predictions.windowing import Windowing
 from forewarn.core.arrays import Flags, Floats
@@ -43,29 +44,37 @@ def window_profile(
     hypothesis: Hypothesis,
     tried: Sequence[Windowing],
     effort: int = 1,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     usual: Fit | None = None,
+    cores: int = 1,
 ) -> pd.DataFrame:
     """`grid window log_likelihood drop drop_se allowed`, for each of `tried`.
 
-    ``drop`` is how far it falls short of its grid's best. `progress` gets how many are done, of how
-    many. `usual` is the fit under the evidence's own windowing, if that has been made.
+    ``drop`` is how far it falls short of its grid's best. `progress` gets how many durations are
+    done, of how many. They are shared among `cores`. `usual` is the fit under the evidence's own
+    windowing, if that has been made.
     """
-    fitted: dict[str, Floats] = {}
+    known: dict[str, Floats] = {}
     if usual is not None:
         own = evidence.learner_input().only(evidence.is_observed)
-        fitted[_fingerprint(own)] = usual.optima.by_rat[0]
-    results = []
-    for windowing in tried:
-        learner_input = evidence.learner_input(windowing).only(evidence.is_observed)
-        key = _fingerprint(learner_input)  # a planned study's two kinds of grid often coincide
-        if key not in fitted:
-            strength = learner_input.strength(hypothesis.model, evidence.readout)
-            observations, variation = evidence.observations, evidence.variation
-            fit = fit_observations(observations, hypothesis, strength, effort, variation)
-            fitted[key] = fit.optima.by_rat[0]
-        results.append(fitted[key])
-        progress(len(results), len(tried))
+        known[_fingerprint(own)] = usual.optima.by_rat[0]
+
+    def on_each_grid(window: int) -> dict[Windowing, Floats]:
+        fitted, found = dict(known), {}
+        for windowing in (each for each in tried if each.window == window):
+            learner_input = evidence.learner_input(windowing).only(evidence.is_observed)
+            key = _fingerprint(learner_input)  # a planned study's two kinds of grid often coincide
+            if key not in fitted:
+                strength = learner_input.strength(hypothesis.model, evidence.readout)
+                observations, variation = evidence.observations, evidence.variation
+                fit = fit_observations(observations, hypothesis, strength, effort, variation)
+                fitted[key] = fit.optima.by_rat[0]
+            found[windowing] = fitted[key]
+        return found
+
+    windows = sorted({each.window for each in tried})
+    by_window = dict(zip(windows, for_each(on_each_grid, windows, cores, progress), strict=True))
+    results = [by_window[each.window][each] for each in tried]
     table = pd.DataFrame(
         {
             "grid": [each.rules.grid for each in tried],

@@ -70,7 +70,9 @@ def simd_log(x: float) -> float:
 
 @compilable
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = coefficients[0]
-    for coefficient in coefficients[1:]:
-        total = total * x + coefficient
+    """Horner's rule in x⁴, for 4 n + 1 coefficients. The processor can work on all fours at once."""
+    c, x2 = coefficients, x * x
+    total = c[0]
+    for i in range(1, len(c), 4):
+        total = total * (x2 * x2) + ((c[i] * x + c[i + 1]) * x2 + (c[i + 2] * x + c[i + 3]))
     return total

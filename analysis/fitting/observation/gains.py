@@ -84,6 +84,7 @@ def integrate_gains(
     gain_sd: Floats,
     dispersion: Floats,
     log_prior: Floats = _ONE_SPEED,
+    nodes: int | None = None,
 ) -> Likelihood:
     """The likelihood where each trial's logit is `base` + the rat's gain × `effect`.
 
@@ -93,11 +94,14 @@ def integrate_gains(
     `log_prior` is for rats that may learn at any of several speeds, in rising order. `effect` and
     the results then have a row for each speed of each set, and the log-likelihood includes the
     prior. It is −∞ at speeds that are far too slow or fast for the rat.
+
+    By default there are as many `nodes` as a search needs.
     """
+    nodes = nodes or (_NODES if len(log_prior) == 1 else _NODES_AT_EACH_SPEED)
     rows, trials = effect.shape
     result = Likelihood(*np.zeros((4, rows, observations.rats)), *np.zeros((3, rows, trials)))
     result.log_likelihood[:] = -inf
-    room = _NODES * np.diff(observations.starts).max() + _SIMD_WIDTH
+    room = nodes * np.diff(observations.starts).max() + _SIMD_WIDTH
     _kernel(observations.trial_likelihood)(
         observations.cs,
         observations.pre,
@@ -107,7 +111,7 @@ def integrate_gains(
         np.ascontiguousarray(gain_sd),
         np.ascontiguousarray(dispersion),
         log_prior,
-        _quadrature(_NODES if len(log_prior) == 1 else _NODES_AT_EACH_SPEED),
+        _quadrature(nodes),
         _Scratch(*np.zeros((len(_Scratch._fields), room))),
         result,
     )

@@ -26,7 +26,7 @@ class Ticker:
             self._last = monotonic()
 
 
-def save_model(folder: Path, name: str, into: str) -> None:
+def save_model(folder: Path, name: str, into: str, cores: str = "1") -> None:
     """Fit the model of this name to the study in `folder`, and save its tables in `into`."""
     study = load_study(folder)
     evidence = evidence_of(load_dataset(folder, study))
@@ -34,7 +34,9 @@ def save_model(folder: Path, name: str, into: str) -> None:
     hypothesis = hypotheses_of(study.fits, folder, stimuli)[name]
     tables = {}
     if evidence:
-        tables = model_tables(evidence, hypothesis, study.fits, study.seed, Ticker(name))
+        tables = model_tables(
+            evidence, hypothesis, study.fits, study.seed, Ticker(name), int(cores)
+        )
     _save_tables(folder / into, tables)
 
 
