@@ -141,7 +141,7 @@ def fit_model(
     parameters. `windowing` is by default the evidence's own. `effort` multiplies the search's work.
     """
     hypothesis = model if isinstance(model, Hypothesis) else Hypothesis(load_model(model))
-    hypothesis.check(evidence.windowing.stimuli)
+    hypothesis.check(evidence.windowing.stimuli, freezing=evidence.freezing)
     strength = evidence.strength(hypothesis.model, windowing)
     return fit_observations(evidence.observations, hypothesis, strength, effort, evidence.variation)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from forewarn.analysis.fitting.parameter_space import (
+    BASELINE,
     BASELINE_RANGE,
     COMMON_RANGES,
     SLOPE,
@@ -16,6 +17,7 @@ from forewarn.analysis.models.model import Model
 from forewarn.core.errors import InputError, choices
 from forewarn.core.folder import STUDY_FILE
 from forewarn.core.study.fits import Fits
+from forewarn.core.study.model import Study
 
 T = TypeVar("T")
 
@@ -86,8 +88,11 @@ class Hypothesis:
         slope = ParameterRange(SLOPE, usual / _SLOPE_RANGE, usual * _SLOPE_RANGE, usual, "log")
         return [*ranges, slope.within(*self.link_bounds.get(SLOPE, (slope.low, slope.high)))]
 
-    def check(self, stimuli: Sequence[str]) -> None:
-        """Refuse unknown names, and values that the model or the response rule cannot take."""
+    def check(self, stimuli: Sequence[str], *, freezing: bool) -> None:
+        """Refuse unknown names, and values that the model or the response rule cannot take.
+
+        `freezing` says whether that is the measure.
+        """
         if both := self.fixed.keys() & self.bounds.keys():
             raise InputError(min(both), "it is both fixed and bounded", "Keep one of the two.")
         self.model.check(stimuli, self.held)
@@ -96,6 +101,9 @@ class Hypothesis:
                 raise InputError(key, "a count or a switch cannot be fitted", "Fix it instead.")
             for end in self.bounds.get(key, ()):
                 self.model.check(stimuli, {key: end})
+        if BASELINE in self.link_bounds and not freezing:
+            problem = "it is the level of freezing, and would change nothing in a fit to ratios"
+            raise InputError(BASELINE, problem, "Remove it, or set analysis.measure to freezing.")
         ranges = (BASELINE_RANGE, *COMMON_RANGES)
         limits = {SLOPE: (0.0, 1e6)} | {each.name: (each.low, each.high) for each in ranges}
         for key, (low, high) in self.link_bounds.items():
@@ -132,26 +140,33 @@ def settings_for(name: str, by_model: Mapping[str, Mapping[str, T]]) -> dict[str
 
 
 def hypotheses_of(
-    fits: Fits, folder: Path | None = None, stimuli: Sequence[str] | None = None
+    study: Study, folder: Path | None = None, stimuli: Sequence[str] | None = None
 ) -> dict[str, Hypothesis]:
     """Load and check each model of the ``fits`` section, by name.
 
     A user's file is looked for in `folder`. `stimuli` are the study's cues and contexts. Without
     them, a setting such as ``alpha.tone`` may name any cue.
     """
+    fits, freezing = study.fits, study.analysis.measure == "freezing"
+    if fits.intervals != "bootstrap" and fits.resamples != Fits().resamples:
+        problem = "only a bootstrap has resamples, and none is asked for"
+        remedy = "Add `intervals: bootstrap`, or remove this setting."
+        raise InputError(f"{STUDY_FILE}: fits.resamples", problem, remedy)
     named = sources(fits)
     for section, by_model in (("fixed", fits.fixed), ("bounds", fits.bounds)):
-        for given in by_model:
-            if model_name(given) not in (*named, "all"):
-                where = f"{STUDY_FILE}: fits.{section}"
+        where, names = f"{STUDY_FILE}: fits.{section}", list(map(model_name, by_model))
+        for given, name in zip(by_model, names, strict=True):
+            if name not in (*named, "all"):
                 raise InputError(where, f"{given} is not among fits.models", choices(given, named))
+            if names.count(name) > 1:
+                raise InputError(where, f"{name} is named twice", "Put its values together.")
     found = {}
     for name, source in named.items():
         fixed, bounds = settings_for(name, fits.fixed), settings_for(name, fits.bounds)
         mentioned = [cue for key in (*fixed, *bounds) if (cue := key.partition(".")[2])]
         try:
             found[name] = Hypothesis(load_model(source, folder), fixed, bounds)
-            found[name].check(mentioned if stimuli is None else stimuli)
+            found[name].check(mentioned if stimuli is None else stimuli, freezing=freezing)
         except InputError as error:
             place = "models" if name not in found else name
             where = f"{STUDY_FILE}: fits: {place}: {error.where}"

@@ -24,7 +24,9 @@ FINEST = 0.03
 
 _REACH = 4.2
 """The largest z in a search."""
-_PRECISE_REACH = 8.0
+_PRECISE_REACHES = (6, 12, 24, 48)
+_MOST_AT_EDGE = 1e-4
+"""The density of a rat's posterior at the largest z."""
 _PRECISE_NODES = 15
 """Of the gain, at each speed."""
 _SETTLED = 5e-4
@@ -82,20 +84,21 @@ class VaryingObjective(Objective):
         if not self.has_spread:
             return super().rat_log_likelihoods(point, rats)
         values, spacing = self.space.values(point[None]), self.spacing / 2
-        steps = int(_PRECISE_REACH / spacing)
 
-        def on_grid(shift: float) -> Floats:
-            z = spacing * (np.arange(-steps, steps + 1) + shift)
-            log_prior = log(spacing / sqrt(2 * pi)) - z**2 / 2
-            found = self._likelihood(
-                values, self._effects(point, z), log_prior, rats, _PRECISE_NODES
-            )
-            return _summed(found.log_likelihood)
+        def on_grid(reach: float, shift: float) -> Floats:
+            z = spacing * (np.arange(-int(reach / spacing), int(reach / spacing) + 1) + shift)
+            log_prior, effects = log(spacing / sqrt(2 * pi)) - z**2 / 2, self._effects(point, z)
+            return self._likelihood(values, effects, log_prior, rats, _PRECISE_NODES).log_likelihood
 
-        grids = [on_grid(0)]
-        by_rat = grids[0]
+        # A rat that was left out of the fit may lie far beyond the others.
+        for reach in _PRECISE_REACHES:
+            joint = on_grid(reach, 0)
+            by_rat = _summed(joint)
+            if not (joint[[0, -1]] > by_rat + log(_MOST_AT_EDGE * spacing)).any():
+                break
+        grids = [by_rat]
         while len(grids) < _MOST_GRIDS:
-            grids += [on_grid((n + 0.5) / len(grids)) for n in range(len(grids))]
+            grids += [_summed(on_grid(reach, (n + 0.5) / len(grids))) for n in range(len(grids))]
             by_rat, before = _summed(np.array(grids)) - log(len(grids)), by_rat
             if np.allclose(by_rat, before, rtol=0, atol=_SETTLED):
                 break

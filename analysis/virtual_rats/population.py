@@ -86,7 +86,12 @@ def population_of(study: Study, folder: Path | None = None) -> Population:
 
     They know a cue or a chamber by its role, where it has one.
     """
-    settings = study.virtual_rats
+    settings, freezes = study.virtual_rats, study.analysis.measure == "freezing"
+    for key in ("freezing_baseline", "freezing_sd"):
+        if not freezes and getattr(settings, key) != getattr(VirtualRats(), key):
+            problem = "virtual rats freeze only in a study that measures freezing"
+            remedy = "Remove it, or set analysis.measure to freezing."
+            raise InputError(f"{STUDY_FILE}: virtual_rats.{key}", problem, remedy)
     counterbalanced = {line for lines in study.cue_roles.values() for line in lines}
     chambers = (phase.chamber for _, phase in study.group_phases)
     grid = settings.grid or ("anchored" if has_trial_types(study) else "fixed")
@@ -104,4 +109,4 @@ def population_of(study: Study, folder: Path | None = None) -> Population:
     except InputError as error:
         where = f"{STUDY_FILE}: virtual_rats: {error.where}"
         raise InputError(where, error.problem, error.remedy) from None
-    return Population(settings, model, windowing, study.analysis.measure == "freezing")
+    return Population(settings, model, windowing, freezes)

@@ -13,6 +13,8 @@ from forewarn.analysis.fitting.report import report_context
 from forewarn.analysis.virtual_rats.population import generator
 from forewarn.core.study.load import load_study
 from forewarn.workflow import comparing, fitting
+from forewarn.workflow.fitting_cores import useful_cores
+from tests.analysis.made_protocols import protocol, run
 from tests.analysis.made_studies import SMALL, make_study
 
 OWN_MODEL = '''\
@@ -102,6 +104,26 @@ def test_the_checks_flag_the_real_mices_spontaneous_recovery(forewarn, real_data
     # Free means lose 111 here, and so predict left-out mice worse than the model does.
     ceiling = fit_ceiling(evidence)
     assert ceiling.log_likelihood - ceiling.left_out().sum() < 50
+
+
+def test_a_large_study_is_fitted_on_all_cores_with_the_same_numbers(forewarn, tmp_path):
+    text = protocol("discrimination").replace("sessions: 8", "sessions: 12")
+    text += "fits: {models: ls_ln}\n"
+    run(tmp_path, text)
+    made, tables = "results/fits/models/ls_ln", []
+    for cores in (2, 1):
+        log = forewarn("analyze", tmp_path, f"{made}/.made", "--cores", cores, "-F").stderr
+        assert ("threads: 2" in log) == (cores == 2)
+        tables.append({path.name: path.read_bytes() for path in (tmp_path / made).glob("*.tsv")})
+    assert tables[0] == tables[1]
+    assert "summary.tsv" in tables[0]
+
+
+def test_trials_with_no_lever_count_towards_more_cores_only_where_freezing_is_measured(tmp_path):
+    sessions = tmp_path / "sessions.tsv"
+    assert useful_cores(sessions, "ratio") == 1
+    sessions.write_text("responses\tcs_delivered\n0\t900\n35\t100\n8\tn/a\n", encoding="utf-8")
+    assert (useful_cores(sessions, "ratio"), useful_cores(sessions, "freezing")) == (1, 16)
 
 
 def test_power_resumes_with_the_same_numbers_on_another_number_of_cores(forewarn, tmp_path):

@@ -70,7 +70,7 @@ def simd_log(x: float) -> float:
 
 @compilable
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    """Horner's rule in x⁴, for 4 n + 1 coefficients. The processor can work on all fours at once."""
+    """Horner's rule in x⁴, for 4 n + 1 coefficients. Each four are worked out side by side."""
     c, x2 = coefficients, x * x
     total = c[0]
     for i in range(1, len(c), 4):

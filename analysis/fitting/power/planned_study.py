@@ -44,7 +44,7 @@ class PlannedStudy:
 
     @cached_property
     def hypotheses(self) -> dict[str, Hypothesis]:
-        return hypotheses_of(self.study.fits, self.folder, self.evidence.windowing.stimuli)
+        return hypotheses_of(self.study, self.folder, self.evidence.windowing.stimuli)
 
     @cached_property
     def rivals(self) -> dict[str, Hypothesis]:

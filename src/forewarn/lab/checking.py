@@ -72,7 +72,7 @@ def load_checked(folder: Path | str) -> CheckedStudy:
     folder = Path(folder)
     lab = open_lab(folder)
     study = lab.study.rehearsed() if lab.virtual else lab.study
-    hypotheses_of(study.fits, folder)
+    hypotheses_of(study, folder)
     if not study.phases and (records := find_records(folder / study.records)):
         text = f"{study.title}: {len(records)} imported sessions, and none planned."
         return CheckedStudy(folder, study, [], "\n".join([text, *_check_imported(study, folder)]))

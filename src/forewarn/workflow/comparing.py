@@ -40,7 +40,7 @@ _COLUMNS = {
 def save(folder: Path, *parts: str) -> None:
     """Write results/fits, from the folders `parts`, each of which holds one model's tables."""
     study, into = load_study(folder), folder / RESULTS / "fits"
-    described = model_table(hypotheses_of(study.fits, folder))
+    described = model_table(hypotheses_of(study, folder))
     titles = dict(zip(described["model"], described["title"], strict=True))
     tables = {name: _gathered([folder / part for part in parts], name) for name in _COLUMNS}
     comparison, trials = tables.pop("summary"), tables.pop("trials")

@@ -31,7 +31,7 @@ def save_model(folder: Path, name: str, into: str, cores: str = "1") -> None:
     study = load_study(folder)
     evidence = evidence_of(load_dataset(folder, study))
     stimuli = evidence.windowing.stimuli if evidence else None
-    hypothesis = hypotheses_of(study.fits, folder, stimuli)[name]
+    hypothesis = hypotheses_of(study, folder, stimuli)[name]
     tables = {}
     if evidence:
         tables = model_tables(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logsumexp
+from scipy.special import expit, log_ndtr, logsumexp
 from scipy.stats import betabinom, norm
 
 from forewarn.analysis.behaviour.measures import FREEZING, RATIO
@@ -109,22 +109,31 @@ def with_data(design, source, rng):
     return replace(evidence, trials=trials)
 
 
-def plain_double_integral(evidence, hypothesis, values):
-    """Each rat's log-likelihood of its presses, summed over a fine grid of speeds and gains."""
-    trials, model, z = evidence.observations, hypothesis.model, np.linspace(-5, 5, 161)
+def plain_double_integral(evidence, hypothesis, values, speeds=161, reach=5):
+    """Each rat's log-likelihood, summed over a fine grid of this many `speeds`, and of gains."""
+    trials, model = evidence.observations, hypothesis.model
+    of_speed, of_gain = np.linspace(-reach, reach, speeds), np.linspace(-reach, reach, 161)
     given = hypothesis.held | {key: values[key] for key in hypothesis.fitted}
-    factors = np.exp(values["rats.learning_sd"] * z)
+    factors = np.exp(values["rats.learning_sd"] * of_speed)
     rates = {
         key: np.minimum(given[key] * factors, model.parameter(key).high) for key in model.rates
     }
     learned = values["link.slope"] * np.maximum(evidence.strength(model)(given | rates), 0)
-    gains, delta = np.exp(values["link.gain_sd"] * z), values["link.dispersion"]
-    weights = np.outer(norm.pdf(z), norm.pdf(z)) / norm.pdf(z).sum() ** 2
+    gains, delta = np.exp(values["link.gain_sd"] * of_gain), values["link.dispersion"]
+    weights = np.outer(norm.pdf(of_speed), norm.pdf(of_gain))
 
-    by_rat = np.zeros((trials.rats, len(z), len(z)))
+    by_rat = np.zeros((trials.rats, *weights.shape))
     for t, (cs, pre) in enumerate(zip(trials.cs, trials.pre, strict=True)):
         effect = np.outer(learned[t], gains) + values["link.novelty"] * trials.newness[t]
-        p = expit(-np.minimum(effect, 20))  # scipy's sums lose their digits beyond that
-        shapes = 1 / (2 * delta * (1 - p)), 1 / (2 * delta * p)
-        by_rat[trials.rat[t]] += betabinom.logpmf(cs, cs + pre, *shapes)
-    return logsumexp(by_rat, b=weights, axis=(1, 2))
+        if evidence.freezing:
+            z = (cs - values["link.baseline"] - effect / 4) / delta**0.5
+            if 0.001 < cs < 0.999:
+                by_rat[trials.rat[t]] -= (z**2 + np.log(2 * np.pi * delta)) / 2
+            else:
+                z = (round(cs) - values["link.baseline"] - effect / 4) / delta**0.5
+                by_rat[trials.rat[t]] += log_ndtr(z if cs < 0.5 else -z)
+        else:
+            p = expit(-np.minimum(effect, 20))  # scipy's sums lose their digits beyond that
+            shapes = 1 / (2 * delta * (1 - p)), 1 / (2 * delta * p)
+            by_rat[trials.rat[t]] += betabinom.logpmf(cs, cs + pre, *shapes)
+    return logsumexp(by_rat, b=weights / weights.sum(), axis=(1, 2))

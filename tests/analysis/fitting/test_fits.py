@@ -21,7 +21,7 @@ from forewarn.analysis.fitting.window_statements import (
 from forewarn.analysis.models.catalogue import load_model
 from forewarn.analysis.predictions.learner_input import learner_input_of
 from forewarn.analysis.predictions.windowing import Windowing
-from forewarn.analysis.virtual_rats.population import generator
+from forewarn.analysis.virtual_rats.population import generator, population_of
 from forewarn.core.errors import InputError
 from forewarn.core.events import CountedTrial, Events, SessionEvents
 from forewarn.core.study.analysis import WindowRules
@@ -359,8 +359,46 @@ def test_a_tick_of_the_clock_does_not_split_an_imported_cs_over_two_windows():
         ({"bounds": {"rescorla_wagner": {"beta_on": [0, 2]}}}, "out of bounds"),
         ({"bounds": {"ls_ln": {"count_from_start": [0, 1]}}}, "cannot be fitted"),
         ({"models": ["a/mine.py", "b/mine.py"]}, "the name mine is taken"),
+        ({"fixed": {"all": {"link.baseline": 0.1}}}, "link.baseline.*a fit to ratios"),
+        ({"bounds": {"ls_ln": {"link.baseline": [0, 1]}}}, "link.baseline.*a fit to ratios"),
+        ({"resamples": 100}, "only a bootstrap has resamples"),
+        ({"fixed": {"ls_ln": {"link.slope": 1}, "LS-LN": {"link.novelty": 0}}}, "named twice"),
     ],
 )
 def test_a_mistake_in_the_fits_section_is_named(section, words):
     with pytest.raises(InputError, match=f"study.yaml: fits.*{words}"):
-        hypotheses_of(Fits(**section), None, ["tone", "context"])
+        hypotheses_of(Study(fits=Fits(**section)), None, ["tone", "context"])
+
+
+def test_a_baseline_is_held_in_a_fit_to_freezing_and_refused_in_one_to_ratios(evidence):
+    design = planned_study(study(2, analysis={"measure": "freezing"}))
+    held = Hypothesis(LS_LN, {"link.baseline": 0.2})
+    assert fit_model(simulated(design), held).values["link.baseline"] == 0.2
+    with pytest.raises(InputError, match="would change nothing in a fit to ratios"):
+        fit_model(evidence, held)
+
+
+@pytest.mark.parametrize("key", ["freezing_baseline", "freezing_sd"])
+def test_virtual_rats_that_cannot_freeze_take_no_setting_for_it(key):
+    with pytest.raises(InputError, match=f"virtual_rats.{key}.*measures freezing"):
+        population_of(study(virtual_rats={key: 0.3}))
+
+
+@pytest.mark.parametrize("model", ["rescorla_wagner", "strengthen_weaken"])
+def test_every_number_is_the_same_on_several_cores(model):
+    evidence = simulated(planned_study(study(3, {key: SPECS[key] for key in ("PR", "PW")})))
+    settings, hypothesis = (
+        Fits(windows=["1min", "2min"], per_rat=True),
+        Hypothesis(load_model(model)),
+    )
+    one, several = (model_tables(evidence, hypothesis, settings, cores=n) for n in (1, 3))
+    for name, table in one.items():
+        pd.testing.assert_frame_equal(several[name], table, check_exact=True)
+
+
+def test_searching_for_each_end_of_an_interval_apart_gives_the_same_limits(fitted, monkeypatch):
+    together = intervals.profile_limits(fitted)
+    monkeypatch.setattr(intervals, "_TOGETHER", 1)
+    apart = intervals.profile_limits(fitted, cores=3)
+    assert apart.tolist() == intervals.profile_limits(fitted).tolist()
+    assert apart == pytest.approx(together, abs=1e-6)

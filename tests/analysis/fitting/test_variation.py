@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from forewarn.analysis.fitting.evidence import gather
+from forewarn.analysis.fitting.fisher_scoring import fisher_scoring
 from forewarn.analysis.fitting.fit import fit_model
 from forewarn.analysis.fitting.hypotheses import Hypothesis
 from forewarn.analysis.fitting.intervals import bootstrap_limits, parameter_table
@@ -25,15 +26,16 @@ from tests.analysis.fitting.studies import (
 )
 
 RW = Hypothesis(load_model("rescorla_wagner"), {"alpha.context": 0.25})
-STEADY = {"gain_sd": 0.2, "dispersion": 0.02, "presses_per_minute": 60, "freezing_sd": 0.08}
+STEADY = {"gain_sd": 0.2, "dispersion": 0.02, "presses_per_minute": 60}
+QUIET = {"gain_sd": 0.1, "dispersion": 0.002, "presses_per_minute": 120}
 
 
-def differing(rats, measure="ratio", **how):
+def differing(rats, measure="ratio", noise=STEADY, **how):
     """The evidence of rats with their own learning rates, and each one's factor."""
-    design, rng = (
-        planned_study(conditioned(rats, measure=measure, virtual_rats=STEADY)),
-        generator(1),
-    )
+    if measure == "freezing":
+        noise = {"freezing_sd": 0.08, **noise}
+    design = planned_study(conditioned(rats, measure=measure, virtual_rats=noise))
+    rng = generator(1)
     source, factors = at_own_speeds(design, rng, **how)
     return with_data(design, source, rng), factors
 
@@ -48,7 +50,41 @@ def test_each_rats_likelihood_is_that_of_a_plain_double_integral(six):
     evidence, fit = six
     assert fit.values["rats.learning_sd"] > 0.3
     expected = plain_double_integral(evidence, RW, fit.values)
-    assert fit.optima.by_rat[0] == pytest.approx(expected, abs=0.01)
+    assert fit.optima.by_rat[0] == pytest.approx(expected, abs=0.001)
+
+
+@pytest.fixture(scope="module")
+def far_apart():
+    """Rats with so little noise that each one's speed is known closely. Some reach a rate of 1."""
+    evidence, _ = differing(12, "freezing", QUIET | {"freezing_sd": 0.03}, sd=1.3)
+    return evidence, fit_model(evidence, RW)
+
+
+def test_a_very_wide_spread_with_little_noise_is_integrated_as_closely(far_apart):
+    evidence, fit = far_apart
+    expected = plain_double_integral(evidence, RW, fit.values, speeds=1501)
+    assert fit.optima.by_rat[0] == pytest.approx(expected, abs=0.001)
+
+
+def test_a_rat_that_is_far_faster_than_the_others_is_scored_closely_when_left_out():
+    evidence, _ = differing(7, sd=0.15, shifts=np.array([1.2, 0, 0, 0, 0, 0, 0]))
+    hypothesis = replace(RW, bounds={"link.gain_sd": (0.1, 0.3)})
+    fit = fit_model(evidence, hypothesis)
+    others = fit.of_rats(np.arange(7) > 0).values
+    expected = plain_double_integral(evidence, hypothesis, others, speeds=321, reach=10)[0]
+    assert fit.left_out()[0] == pytest.approx(expected, abs=0.001)
+
+
+def test_the_upper_limit_of_a_very_wide_spread_is_where_the_likelihood_has_dropped(far_apart):
+    evidence, fit = far_apart
+    limit = parameter_table(fit).set_index("parameter")["ci_high"]["rats.learning_sd"]
+    space = fit.objective.space
+    start = space.point(np.array([list((fit.values | {"rats.learning_sd": limit}).values())]))
+    held = np.array([space.names]) == "rats.learning_sd"
+    found = fisher_scoring(fit.objective.with_spacing(0.01), start, held=held)
+    there = plain_double_integral(evidence, RW, space.named_values(found.points[0]), speeds=1501)
+    # Two rates and the slope leave 9 of 12: 6 log(1 + 2.262² / 9), from a table of t
+    assert fit.log_likelihood - there.sum() == pytest.approx(2.701, abs=0.1)
 
 
 def test_the_likelihood_that_intervals_use_is_as_accurate_at_a_wider_spread(six):

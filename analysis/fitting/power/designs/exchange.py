@@ -9,7 +9,7 @@ The result is the best design that was reached, for the study's virtual rats, an
 best there is. The study's seed fixes it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from math import inf, log
@@ -30,6 +30,7 @@ from forewarn.core.arrays import Floats
 from forewarn.core.errors import InputError
 from forewarn.core.folder import STUDY_FILE
 from forewarn.core.study.model import Study
+from forewarn.core.units import format_duration
 
 _PRICE_OF_SHOCKS = 0.25
 """Twice the shocks must give 2 to this power, or 1.19, times the separation."""
@@ -43,20 +44,31 @@ _LEAST_SEPARATION = 0.1
 """Added to each, so that a design with one hopeless mistake can still gain on the others."""
 
 
-def best_design(
-    space: DesignSpace, progress: Callable[[str], None] = lambda _: None
-) -> TrainingDesign:
-    """The design with the most separation for its shocks, of those that the search reaches."""
+Rated = tuple[float, TrainingDesign]
+"""A design, after its `Judge.merit`."""
+
+
+def best_with_cs(
+    space: DesignSpace, cs_duration: int, progress: Callable[[str], None] = lambda _: None
+) -> Rated:
+    """The design with the most separation for its shocks, of those reached with this length of CS.
+
+    The searches for different lengths share nothing, so they can be made side by side.
+    """
     _check_room(space)
-    found, starts = [], len(space.cs_durations) * len(space.group_counts) * _STARTS
-    for cs_duration in space.cs_durations:
-        judge = Judge(space, cs_duration)
-        for groups in space.group_counts:
-            for start in range(_STARTS):
-                design = _climb(judge, _first_design(judge, groups, start))
-                found.append((judge.merit(design), design))
-                progress(f"start {len(found)} of {starts}")
-    return max(found, key=lambda each: each[0])[1]
+    judge, found = Judge(space, cs_duration), []
+    for groups in space.group_counts:
+        for start in range(_STARTS):
+            design = _climb(judge, _first_design(judge, groups, start))
+            found.append((judge.merit(design), design))
+            starts = len(space.group_counts) * _STARTS
+            progress(f"CS of {format_duration(cs_duration)}, start {len(found)} of {starts}")
+    return best_of(found)
+
+
+def best_of(found: Iterable[Rated]) -> Rated:
+    """In a tie, the first."""
+    return max(found, key=lambda each: each[0])
 
 
 def _check_room(space: DesignSpace) -> None:

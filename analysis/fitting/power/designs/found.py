@@ -1,13 +1,15 @@
 """The best design for a question, and how often simulated studies of it give the true answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from forewarn.analysis.fitting.power.designs.exchange import best_design
+from forewarn.analysis.fitting.power.designs.exchange import Rated, best_of, best_with_cs
 from forewarn.analysis.fitting.power.designs.settings import group_names, settings_of
 from forewarn.analysis.fitting.power.designs.space import (
+    DesignSpace,
     TrainingDesign,
     check_question,
     design_space,
@@ -52,7 +54,12 @@ def search_designs(
     than `most_shocks`, or by default than the study. A user's models are looked for in `folder`.
     """
     space = design_space(planned_study(study, folder), question, most_shocks)
-    design = best_design(space, progress)
+    return best_found(space, [best_with_cs(space, cs, progress) for cs in space.cs_durations])
+
+
+def best_found(space: DesignSpace, rated: Sequence[Rated]) -> FoundDesign:
+    """The best of these designs, as a study."""
+    _, design = best_of(rated)
     return FoundDesign(
         Study.model_validate(settings_of(space, design)),
         study_text(space, design),

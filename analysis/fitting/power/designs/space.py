@@ -15,6 +15,7 @@ from itertools import pairwise
 from typing import Literal, get_args
 
 from forewarn.analysis.behaviour.selection import chosen_test
+from forewarn.analysis.fitting.power.designs import CS_DIVISORS
 from forewarn.analysis.fitting.power.planned_study import PlannedStudy
 from forewarn.analysis.fitting.window_profile import durations
 from forewarn.core.errors import InputError, choices
@@ -95,7 +96,7 @@ class DesignSpace:
     @property
     def cs_durations(self) -> list[int]:
         """That of the planned test, and its half, quarter and eighth."""
-        shorter = (self.planned_cs // part // SECOND * SECOND for part in (2, 4, 8))
+        shorter = (self.planned_cs // part // SECOND * SECOND for part in CS_DIVISORS[1:])
         return [self.planned_cs, *(each for each in shorter if each >= _SHORTEST_CS)]
 
     @property

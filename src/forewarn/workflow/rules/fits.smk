@@ -2,6 +2,7 @@ import re
 
 from forewarn.analysis.fitting.hypotheses import settings_for, sources
 from forewarn.core.folder import file_name
+from forewarn.workflow.fitting_cores import useful_cores
 
 with reporting_mistakes():
     MODELS = sources(STUDY.fits)
@@ -33,6 +34,13 @@ def _own_settings(wildcards):
     return repr((own, file_hash([users_file])))
 
 
+def _cores(wildcards, input):
+    """Snakemake gives no more than it has. A cluster's job asks for one, unless told otherwise."""
+    if workflow.non_local_exec or not workflow.is_main_process:
+        return 1
+    return useful_cores(Path(input[0]), STUDY.analysis.measure)
+
+
 rule fit_model:
     input:
         "results/sessions.tsv",
@@ -48,12 +56,12 @@ rule fit_model:
     wildcard_constraints:
         model="|".join(map(re.escape, _MODEL_FOLDERS)) or "(?!)",
     priority: 4
-    threads: 1
+    threads: _cores
     resources:
         mem_mb=1000,
         runtime=30 * STUDY.fits.effort,
     run:
-        step(output, "fitting:save_model", params.name, params.into)
+        step(output, "fitting:save_model", params.name, params.into, threads)
 
 
 rule fit_floor_and_ceiling:

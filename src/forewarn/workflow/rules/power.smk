@@ -1,3 +1,4 @@
+from forewarn.analysis.fitting.power.designs import CS_DIVISORS
 from forewarn.workflow.power_options import PowerOptions, study_blocks
 
 _POWER = PowerOptions.load(config["power"]) if "power" in config else PowerOptions()
@@ -79,24 +80,43 @@ rule power:
 
 
 _SEARCHED = "results/power/search/{question,windows|models}"
+_SEARCH = [
+    code_hash("forewarn.workflow.power_search"),
+    _SIMULATION,
+    settings(STUDY, "blind", "simulated", "analysis", "fits"),  # which a design copies
+]
 
 
-rule best_design:
+rule search_one_length_of_cs:
     output:
-        design=f"{_SEARCHED}/design.yaml",
-        groups=f"{_SEARCHED}/groups.tsv",
+        _SEARCHED + "/lengths/{part,[0-9]+}.json",
     params:
-        code=code_hash("forewarn.workflow.power_search"),
-        simulation=_SIMULATION,
-        copied=settings(STUDY, "blind", "simulated", "analysis", "fits"),
-        folder=str(Path.cwd()),  # a design names a user's model by its full path
-        most_shocks=[_POWER.most_shocks] if _POWER.most_shocks else [],
+        search=_SEARCH,
+        most_shocks=_POWER.most_shocks or "",
     threads: 1
     resources:
         mem_mb=2000,
         runtime=60,
     run:
-        step(output, "power_search:save_design", wildcards.question, *output, *params.most_shocks)
+        step(output, "power_search:save_best_with_cs", wildcards.question, params.most_shocks, wildcards.part, *output)
+
+
+rule best_design:
+    input:
+        [f"results/power/search/{{question}}/lengths/{part}.json" for part in range(len(CS_DIVISORS))],
+    output:
+        design=f"{_SEARCHED}/design.yaml",
+        groups=f"{_SEARCHED}/groups.tsv",
+    params:
+        search=_SEARCH,
+        folder=str(Path.cwd()),  # a design names a user's model by its full path
+        most_shocks=_POWER.most_shocks or "",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    run:
+        step(output, "power_search:save_design", wildcards.question, params.most_shocks, *output, *input)
 
 
 rule studies_of_best_design:
