@@ -76,7 +76,7 @@ def fisher_scoring(
         promised=np.zeros(count),
         going=np.isfinite(first.log_likelihood),
     )
-    scratch = steps.Scratch(np.zeros((size, size)), np.zeros(size), np.zeros(size, bool))
+    scratch = steps.WorkingSpace(np.zeros((size, size)), np.zeros(size), np.zeros(size, bool))
     for _ in range(MOST_STEPS):
         (rows,) = climbs.going.nonzero()
         if not len(rows):

@@ -27,7 +27,7 @@ from forewarn.analysis.fitting.parameter_space import (
     ParameterSpace,
     narrowed,
 )
-from forewarn.analysis.fitting.sums import Layout, Means, fill_sums, means_over_speeds
+from forewarn.analysis.fitting.sums import Means, SumsLayout, fill_sums, means_over_speeds
 from forewarn.analysis.predictions.link import log_rate_ratio
 from forewarn.core.arrays import Flags, Floats, Indices
 
@@ -78,7 +78,7 @@ class Objective:
         covariates = observations.covariates
         self._covariates = np.array(list(covariates.values()))
         self._covariate_columns = self.space.columns(list(covariates))
-        self._layout = Layout(
+        self._layout = SumsLayout(
             observations.starts,
             observations.sign,
             self._covariates,

@@ -33,7 +33,7 @@ class Climbs(NamedTuple):
     going: Flags
 
 
-class Scratch(NamedTuple):
+class WorkingSpace(NamedTuple):
     """Working space, with an entry for each parameter."""
 
     system: Floats
@@ -43,7 +43,7 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def propose(climbs: Climbs, rows: Indices, scratch: Scratch) -> None:
+def propose(climbs: Climbs, rows: Indices, scratch: WorkingSpace) -> None:
     """Set the `step` of these rows, and what it has `promised`."""
     for row in rows:
         point, gradient, step = climbs.points[row], climbs.gradient[row], climbs.step[row]
@@ -58,7 +58,7 @@ def propose(climbs: Climbs, rows: Indices, scratch: Scratch) -> None:
 
 
 @compilable
-def _step_within_bounds(climbs: Climbs, row: int, scratch: Scratch) -> None:
+def _step_within_bounds(climbs: Climbs, row: int, scratch: WorkingSpace) -> None:
     """Newton's step. A parameter that would pass a bound stops there, and the rest adjust."""
     point, step, move = climbs.points[row], climbs.step[row], scratch.vector
     for _ in range(len(point)):
@@ -80,7 +80,7 @@ def _step_within_bounds(climbs: Climbs, row: int, scratch: Scratch) -> None:
 
 
 @compilable
-def _newton_move(climbs: Climbs, row: int, scratch: Scratch) -> None:
+def _newton_move(climbs: Climbs, row: int, scratch: WorkingSpace) -> None:
     """Put in `scratch.vector` how far the free parameters should go beyond the step so far.
 
     This is Gaussian elimination. The matrix is positive definite, so its rows need no exchange.
@@ -115,7 +115,7 @@ def judge(
     there: tuple[Floats, Floats, Floats, Floats],
     tolerance: float,
     race: bool,
-    scratch: Scratch,
+    scratch: WorkingSpace,
 ) -> None:
     """Take each step that rose, adjust the damping, and say which climbs are still `going`.
 

@@ -32,7 +32,7 @@ class Means(NamedTuple):
     """The effect's, in the learner's parameters, then in the rat's log gain and in its speed."""
 
 
-class Layout(NamedTuple):
+class SumsLayout(NamedTuple):
     """What is the same at every point."""
 
     starts: Indices
@@ -108,7 +108,7 @@ def _fill_means(
 def fill_sums(
     means: Means,
     first_column: Indices,
-    layout: Layout,
+    layout: SumsLayout,
     weights: Floats,
     values: Floats,
     gradient: Floats,
@@ -154,7 +154,7 @@ def fill_sums(
 def _add_trials(
     means: Means,
     point: int,
-    layout: Layout,
+    layout: SumsLayout,
     trials: range,
     first_column: int,
     weight: float,
@@ -190,7 +190,7 @@ def _add_trials(
 
 @compilable
 def _term(
-    means: Means, point: int, layout: Layout, first_column: int, number: int
+    means: Means, point: int, layout: SumsLayout, first_column: int, number: int
 ) -> tuple[Floats, int]:
     """The effect's slope at each trial in a parameter, and that parameter's column.
 

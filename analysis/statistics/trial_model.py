@@ -23,7 +23,7 @@ _FLAT_GRADIENT = 1e-9
 _SETTLED_LOGIT = 1e-4
 
 
-class _Counts(NamedTuple):
+class _BinomialTrials(NamedTuple):
     """Some trials, a row each. The logit of a response being in the CS is linear in `design`."""
 
     design: Floats
@@ -31,8 +31,8 @@ class _Counts(NamedTuple):
     in_cs: Floats
     total: Floats
 
-    def of(self, rows: Indices) -> "_Counts":
-        return _Counts(*(column[rows] for column in self))
+    def of(self, rows: Indices) -> "_BinomialTrials":
+        return _BinomialTrials(*(column[rows] for column in self))
 
     def logits(self, coefficients: Floats) -> Floats:
         return self.design @ coefficients + self.offset
@@ -112,7 +112,7 @@ def _fit(trials: pd.DataFrame, groups: list[str]) -> _TrialFit | None:
     sloped = np.column_stack([design, (place - place.mean()) / (place.std() or 1)])
     if np.linalg.matrix_rank(sloped) > len(groups):
         design = sloped
-    counts = _Counts(
+    counts = _BinomialTrials(
         design,
         offset=np.log(trials["cs_seconds"] / trials["pre_seconds"]).to_numpy(),
         in_cs=trials["cs_count"].to_numpy(float),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from forewarn.analysis.fitting import steps
-from forewarn.analysis.fitting.sums import Layout, Means, fill_sums
+from forewarn.analysis.fitting.sums import Means, SumsLayout, fill_sums
 
 
 def proposed(point, gradient, curvature, movable, damping=0.5):
@@ -17,7 +17,7 @@ def proposed(point, gradient, curvature, movable, damping=0.5):
         np.array([movable]),
         *(zero + damping, zero.copy(), np.zeros((1, size)), zero.copy(), np.ones(1, bool)),
     )
-    scratch = steps.Scratch(np.zeros((size, size)), np.zeros(size), np.zeros(size, bool))
+    scratch = steps.WorkingSpace(np.zeros((size, size)), np.zeros(size), np.zeros(size, bool))
     steps.propose(climbs, np.zeros(1, np.int64), scratch)
     return climbs.step[0]
 
@@ -46,7 +46,7 @@ def test_the_information_is_that_of_a_linear_mixed_model(spreads, own):
     precision, values = rng.uniform(1, 3, (1, 20)), rng.uniform(0.2, 1, (1, size))
     scores = np.zeros((1, own + 1, 20))
     means = Means(*np.zeros((4, 1, 2)), np.zeros((1, 20)), precision, scores, slopes)
-    layout, found = Layout(starts, 1.0, covariates, 3, spreads), np.zeros((1, size, size))
+    layout, found = SumsLayout(starts, 1.0, covariates, 3, spreads), np.zeros((1, size, size))
     shared = np.zeros((spreads, size))
     fill_sums(means, first_column, layout, weights, values, np.zeros((1, size)), found, shared)
 
