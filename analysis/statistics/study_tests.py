@@ -16,6 +16,7 @@ from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.behaviour.study_ratios import RAT, included, with_factors
 from forewarn.analysis.dataset import Dataset
 from forewarn.analysis.dataset.cue_names import name_order
+from forewarn.analysis.dataset.event_spelling import refuse_misspelt_events
 from forewarn.analysis.statistics import anova, trial_model, verdicts
 from forewarn.analysis.statistics.baseline import compare_baselines
 from forewarn.analysis.statistics.comparisons import (
@@ -47,6 +48,8 @@ class StudyTest(NamedTuple):
 def study_test(data: Dataset) -> StudyTest:
     """Raises an `InputError` where the ``analysis`` section does not fit the data."""
     study = data.study
+    if not study.phases:
+        refuse_misspelt_events(data.logs, study.analysis)
     trials, contrasts = measure_of(study).trials(data), study_contrasts(study, data)
     check_tested(contrasts, study, trials)
     test_trials = select_test(trials, study)

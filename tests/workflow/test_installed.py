@@ -102,6 +102,11 @@ def test_a_changed_setting_reruns_what_depends_on_it_and_no_more(built, old, new
     assert built.due_after(built.study / "study.yaml", old, new) == rules
 
 
+def test_the_gap_that_joins_cues_into_trials_reaches_the_table_of_sessions(built):
+    with_gap = "analysis:\n  counting: {gap: 5s}"
+    assert "sessions" in built.due_after(built.study / "study.yaml", "analysis:", with_gap)
+
+
 def test_another_seed_makes_the_simulated_records_again(built):
     due = built.due_after(built.study / "study.yaml", "analysis:", "seed: 2\nanalysis:")
     assert due >= {"schedules", "virtual_rats", "ratios", "fit_model", "report"}

@@ -111,12 +111,16 @@ def test_a_model_predicts_the_part_that_is_measured(tmp_path):
         ("test: {trials: 2}", "no session has 2 trials"),
         ("test: {cue: noise}", "no test trial has noise"),
         ("counting: {target: tone}", "no timed compound has tone"),
+        ("cs: [tones]", "no event is named tones. Did you mean tone"),
+        ("response: levre", "no event is named levre. Did you mean lever"),
+        ("us: shok", "no event is named shok. Did you mean shock"),
     ],
 )
 def test_check_refuses_what_the_analysis_of_an_imported_study_would(tmp_path, setting, words):
     rows = ["subject,group,phase,session,onset,duration,trial_type"]
     for whose in (f"{g}{n},{g},{p},1" for g in "ab" for n in "12" for p in ("training", "test")):
-        rows += [f"{whose},{row}" for row in ("0,200,session", "95,0,lever", "100,10,tone")]
+        events = ("0,200,session", "95,0,lever", "100,10,tone", "110,1,shock")
+        rows += [f"{whose},{row}" for row in events]
     (tmp_path / "events.csv").write_text("\n".join(rows), encoding="utf-8")
     folder = tmp_path / "study"
     import_into(folder, [tmp_path / "events.csv"], accept=True)

@@ -3,6 +3,7 @@ from forewarn.analysis.windows.defaults import window_rules
 
 _ANALYSIS = Path(forewarn.analysis.__file__).parent
 _COUNTING = ("cs", "us", "response", "measure", "counting")
+_PHASES = settings(STUDY, "groups", "counterbalance", "trial_types", "phases")
 
 
 def _tables(*names):
@@ -27,7 +28,7 @@ rule sessions:
         code=_code("sessions"),
         records=RECORDS_HASH,
         rats=settings(STUDY, "groups", "rats", "labels", "simulated"),
-        names=settings(STUDY.analysis, "cs", "us", "response", "measure"),
+        names=settings(STUDY.analysis, *_COUNTING),
     run:
         # The other jobs wait for this one, so on this computer their cores are free.
         step(output, "results.sessions:save", workflow.cores if workflow.is_main_process else 1)
@@ -57,12 +58,10 @@ rule ratios:
         records=RECORDS_HASH,
         settings=settings(STUDY.analysis, *_COUNTING, "direction", "acquisition"),
         rats=settings(STUDY, "rats"),
+        phases=_PHASES,
     priority: 2
     run:
         step(output, "results.ratios:save")
-
-
-_PHASES = settings(STUDY, "groups", "counterbalance", "trial_types", "phases")
 
 
 rule statistics:
