@@ -148,10 +148,6 @@ def hypotheses_of(
     them, a setting such as ``alpha.tone`` may name any cue.
     """
     fits, freezing = study.fits, study.analysis.measure == "freezing"
-    if fits.intervals != "bootstrap" and fits.resamples != Fits().resamples:
-        problem = "only a bootstrap has resamples, and none is asked for"
-        remedy = "Add `intervals: bootstrap`, or remove this setting."
-        raise InputError(f"{STUDY_FILE}: fits.resamples", problem, remedy)
     named = sources(fits)
     for section, by_model in (("fixed", fits.fixed), ("bounds", fits.bounds)):
         where, names = f"{STUDY_FILE}: fits.{section}", list(map(model_name, by_model))

@@ -361,7 +361,6 @@ def test_a_tick_of_the_clock_does_not_split_an_imported_cs_over_two_windows():
         ({"models": ["a/mine.py", "b/mine.py"]}, "the name mine is taken"),
         ({"fixed": {"all": {"link.baseline": 0.1}}}, "link.baseline.*a fit to ratios"),
         ({"bounds": {"ls_ln": {"link.baseline": [0, 1]}}}, "link.baseline.*a fit to ratios"),
-        ({"resamples": 100}, "only a bootstrap has resamples"),
         ({"fixed": {"ls_ln": {"link.slope": 1}, "LS-LN": {"link.novelty": 0}}}, "named twice"),
     ],
 )
