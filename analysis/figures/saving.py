@@ -58,6 +58,7 @@ def mark_simulated(figure: Figure) -> None:
     figure.supxlabel(SIMULATED, x=0.99, ha="right", size=9, color="#B00020")
 
 
+@styled()
 def save_with_table(
     figure: Figure, table: pd.DataFrame, stem: Path, *, simulated: bool = False
 ) -> None:

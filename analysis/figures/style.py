@@ -42,6 +42,9 @@ _STYLE: dict[Any, Any] = {
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw in the project's style, whatever the user's matplotlibrc says. Also a decorator."""
+    if mpl.rcParams["svg.hashsalt"] == _STYLE["svg.hashsalt"]:  # it is in force already
+        yield
+        return
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE)

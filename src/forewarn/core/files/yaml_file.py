@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 from unicodedata import normalize
@@ -72,13 +74,18 @@ class _AccentComposer(BaseConstructor):
         return normalize("NFC", super().construct_scalar(node))
 
 
+@lru_cache(maxsize=1)  # a worker reads the same study file for each of its steps
+def _loaded(content: bytes) -> Any:
+    yaml = YAML(typ="base")
+    yaml.Constructor = _AccentComposer
+    return yaml.load(content)
+
+
 def _parse(path: Path) -> Any:
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(path, f"it is over {LARGEST_FILE:,} bytes", "Is this the right file?")
     try:
-        yaml = YAML(typ="base")
-        yaml.Constructor = _AccentComposer
-        return yaml.load(path.read_bytes())
+        return deepcopy(_loaded(path.read_bytes()))
     except DuplicateKeyError as error:
         key = error.problem.split('"')[1]
         where = f"{path}, line {error.problem_mark.line + 1}"

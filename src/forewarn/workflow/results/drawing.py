@@ -9,11 +9,13 @@ from matplotlib.figure import Figure
 from forewarn.analysis.dataset import Dataset
 from forewarn.analysis.figures.panels import NARROW, nothing_to_show
 from forewarn.analysis.figures.saving import mark_simulated, save_figure, save_with_table
+from forewarn.analysis.figures.style import styled
 from forewarn.core.folder import RESULTS
 
 Drawer = Callable[[pd.DataFrame, Sequence[str]], Figure]
 
 
+@styled()
 def draw(folder: Path, data: Dataset, name: str, drawer: Drawer, table: pd.DataFrame) -> None:
     """Draw the table's rows that have a group, and save it as results/figures/`name`.
 
@@ -24,6 +26,7 @@ def draw(folder: Path, data: Dataset, name: str, drawer: Drawer, table: pd.DataF
     save_with_table(figure, table, folder / RESULTS / "figures" / name, simulated=data.simulated)
 
 
+@styled()
 def draw_main(
     folder: Path, data: Dataset, name: str, drawer: Callable[..., Figure], table: pd.DataFrame
 ) -> None:
