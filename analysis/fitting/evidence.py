@@ -134,7 +134,7 @@ def evidence_of(dataset: Dataset) -> Evidence | None:
     """The trials and histories to which models are fitted.
 
     Excluded rats are left out. An excluded session still teaches the learner, but its responses are
-    not fitted. The result is None if no trial has a measure.
+    not fitted. The result is None if no trial has a measure, or no US was given.
     """
     dataset = dataset.without_exclusions()
     return gather(list(dataset.by_rat().values()), dataset.study, dataset.cues)
@@ -156,6 +156,8 @@ def gather(
     logs = [log for own in rats for log in own]
     if not logs or not cues:
         return None
+    if not planned and not any(len(log[analysis.us]) or log.counted for log in logs):
+        return None  # every model would predict no learning, and seem to fail
     roles = cue_roles(logs, cues)
     cues = list(dict.fromkeys([*cues, *(log.roles.get(r, r) for log in logs for r in roles)]))
     if freezing := analysis.measure == "freezing":

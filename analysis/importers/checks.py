@@ -8,11 +8,14 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from forewarn.analysis.behaviour.pairings import pairings
 from forewarn.analysis.dataset.arrangement import FALSE_START
+from forewarn.analysis.dataset.event_spelling import names_in
 from forewarn.analysis.importers.meanings import codes_of
 from forewarn.analysis.importers.profile import Roles
 from forewarn.analysis.importers.reading import Batch, ImportedSession
 from forewarn.analysis.importers.recording import BY_LAST_EVENT
+from forewarn.analysis.importers.roles import candidates, is_spelt_like_a_us
 from forewarn.analysis.importers.session_bounds import BY_HEADER
 from forewarn.core.events import FREEZING, NO_END, UNRECORDED, Events, SessionEvents, Times
 from forewarn.core.study.analysis import JITTER
@@ -112,6 +115,21 @@ def _unseen_before(log: SessionEvents, cue: str) -> int:
         return int(np.count_nonzero(opens < log.start - JITTER))
     reach = np.append(log.start, np.maximum.accumulate(gaps.end))
     return int((opens < reach[gaps.onset.searchsorted(cs.onset)] - JITTER).sum())
+
+
+def unnamed_us(logs: Sequence[SessionEvents], roles: Roles) -> Iterator[str]:
+    """With no US chosen, each event that has no role, and is named or timed like a US."""
+    if roles.us or not roles.cs:
+        return
+    names = [name for name in names_in(logs) if name not in (*roles.cs, roles.response, FREEZING)]
+    responses = candidates(names).response
+    for name in (name for name in names if name not in responses):
+        paired = sum(int(each.us_count.sum()) for each in pairings(logs, roles.cs, name))
+        if is_spelt_like_a_us(name) or 2 * paired > sum(len(log[name]) for log in logs):
+            yield (
+                f"No event is taken as the US, but {name} may be it. Correct that name in the "
+                f"profile, or add --us {name}."
+            )
 
 
 def misnamed_codes(

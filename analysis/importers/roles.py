@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -59,6 +60,12 @@ def candidates(names: Sequence[str]) -> RoleCandidates:
         responses = _among(responses, "lever press bar lick") or responses
     cues = [cue for cue in cues if cue not in (*shocks, *foods)]
     return RoleCandidates(cs=cues, us=shocks or foods, response=responses)
+
+
+def is_spelt_like_a_us(name: str) -> bool:
+    """Such as ``shok``."""
+    known = f"{_AVERSIVE} {_APPETITIVE}".split()
+    return bool(get_close_matches(name.casefold(), known, cutoff=0.8))
 
 
 def complete(given: Roles, names: Sequence[str], counted: Sequence[str] = ()) -> Roles:

@@ -84,7 +84,8 @@ def _enlarged_groups(study: Study, factors: Sequence[str], size: int) -> pd.Data
 
     The first rats of a group, however many, have the levels in about the planned proportions.
     """
-    levels_of, allocations = rat_factors(study), allocate(study)
+    allocations = allocate(study)
+    levels_of = rat_factors(study, allocations=allocations)
     rows = []
     for group in study.groups:
         planned = Counter(

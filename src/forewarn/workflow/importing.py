@@ -175,6 +175,7 @@ def _add(
         _check_reach(study, logs, chosen, tell)
     warnings = [
         *checks.misnamed_codes(logs, chosen, responses),
+        *checks.unnamed_us(logs, chosen),
         *checks.copies(fresh, known, responses),
         *checks.split_subjects(batch),
         *checks.merged_subjects(batch),

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from forewarn.analysis.dataset import load_dataset
+from forewarn.analysis.fitting.evidence import evidence_of
 from forewarn.analysis.importers import storing
 from forewarn.analysis.importers.profile import Roles
 from forewarn.api import StudyTables
@@ -308,3 +309,20 @@ def test_labels_can_be_given_after_the_sessions(lab):
     lab.add(*files)
     lab.add(*files, labels="rat,group\nR1,a\nR2,b")
     assert lab.sessions("group") == [("a",), ("b",)]
+
+
+@pytest.mark.parametrize("name", ["shok", "zap"])
+def test_a_us_under_an_unknown_name_is_not_left_out_in_silence(lab, name):
+    events = {"tone": made.EVENTS["tone"], "lever": made.PRESS, name: made.SHOCK}
+    file = lab.file(conditioning(1))
+    with pytest.raises(InputError, match=f"{name} may be it.*--us {name}"):
+        lab.add(file, events=events)
+    lab.add(file, events=events, given=Roles(us=name))
+    assert load_study(lab.study).analysis.us == name
+
+
+def test_no_model_is_fitted_to_sessions_with_no_us(lab):
+    lab.add(lab.file(conditioning(1, shocks=0)))
+    assert evidence_of(load_dataset(lab.study, load_study(lab.study))) is None
+    lab.add(lab.file(conditioning(2), day=2))
+    assert len(evidence_of(load_dataset(lab.study, load_study(lab.study))).trials) == 8
