@@ -11,7 +11,7 @@ from forewarn.analysis.behaviour.selection import EVERY_CUE, chosen_test, compar
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.dataset import Dataset
 from forewarn.analysis.dataset.cue_names import name_parts, spellings_of
-from forewarn.analysis.dataset.factors import Factors, rat_factors
+from forewarn.analysis.dataset.factors import Factors, rat_factors, role_factors
 from forewarn.analysis.statistics.planned import Contrast, planned_contrasts
 from forewarn.analysis.statistics.terms import Levels, Term
 from forewarn.core.arrays import Floats
@@ -45,6 +45,8 @@ def _levels(study: Study, data: Dataset | None) -> Levels:
         "chamber": list(study.chamber_roles),
         **{name: list(own.values()) for name, own in factors.items()},
     }
+    for name, role in role_factors(study).items():
+        levels[name] = [f"{name}={player}" for player in study.roles[role]]
     if measure_of(study) is FREEZING:
         levels["cue"].append(NO_CUE)
         levels["period"] = ["cs", "pre"]

@@ -157,7 +157,10 @@ def _check_comparable(terms: Mapping[str, Term], where: str) -> None:
     for (name, term), (other_name, other) in combinations(terms.items(), 2):
         if lacking := sorted(set(term.trials) ^ set(other.trials)):
             problem = f"only one of {name} and {other_name} names a {lacking[0]}"
-            raise InputError(where, problem, "Name one in every term, after a colon, or in none.")
+            remedy = "Name one in every term, after a colon, or in none."
+            if "stimulus" in lacking:
+                remedy += " To compare rats by what plays a role, write ROLE=tone - ROLE=light."
+            raise InputError(where, problem, remedy)
         if term.rats != other.rats and not term.shares_no_rat_with(other):
             problem = f"{name} and {other_name} could share some of their rats, and not all"
             raise InputError(where, problem, "Compare the same rats, or wholly different ones.")

@@ -17,7 +17,7 @@ WITHIN = ("cue", "stimulus", "phase", "chamber", "period")
 _COMPOUNDED = ("cue", "stimulus")
 
 Levels = Mapping[str, Sequence[str]]
-"""For each factor, the names of its levels."""
+"""For each factor, the names of its levels. One given as ``factor=level`` must be written so."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,9 @@ class TermReader:
         """For each way of writing a level, each factor and level that it could mean."""
         meanings: dict[str, list[tuple[str, str]]] = {}
         for factor, levels in self.levels.items():
-            for level in dict.fromkeys(levels):
-                for spelling in (level, f"{factor}={level}"):
+            for given in dict.fromkeys(levels):
+                level = given.removeprefix(f"{factor}=")
+                for spelling in dict.fromkeys((given, f"{factor}={level}")):
                     meanings.setdefault(spelling, []).append((factor, level))
         return meanings
 
