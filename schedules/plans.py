@@ -93,7 +93,9 @@ def _outline_phase(study: Study, phase: Phase, group: str, first_day: int) -> li
             raise InputError("lever", f"{phase.food} needs a lever", "Leave out `lever`.")
         if phase.timing and not typed:
             remedy = "Add `each_session`, or leave `timing` out."
-            raise InputError("timing", "there are no trial types for it to time", remedy)
+            if any(own.each_session for _, own in study.group_phases if own.name == phase.name):
+                remedy = "To give it no trials, write `each_session: {}` for it under `by_group`."
+            raise InputError("timing", f"the group {group} has no trial types to time", remedy)
     return [
         SessionPlan(first_day + n, phase.name, n + 1, phase.chamber, duration, lever, food)
         for n in range(phase.sessions)

@@ -16,7 +16,7 @@ from forewarn.core.units import MINUTE, SECOND
 
 BINS = 10
 _RASTER_ROWS = 64
-"""In each group's panel: more could not be told apart."""
+"""In each panel: more could not be told apart."""
 _RECORD_RATS = 16
 _RECORD_POINTS = 150
 
@@ -95,11 +95,12 @@ def _latency(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _raster(data: Dataset, trials: pd.DataFrame) -> pd.DataFrame:
-    """The responses in each rat's first test trials. A trial with none has one row, of no time."""
-    by_group = trials.groupby("group", dropna=False)["rat"]
-    per_rat = np.maximum(_RASTER_ROWS // by_group.transform("nunique"), 1)
-    shown = trials[trials.groupby("rat").cumcount() < per_rat]
-    shown = shown.groupby("group", dropna=False).head(_RASTER_ROWS)
+    """The responses in each rat's first test trials of each cue. With none, the time is NaN."""
+    by_group = trials.groupby("group", dropna=False)
+    room = _RASTER_ROWS // by_group["cue"].transform("nunique")
+    per_rat = np.maximum(room // by_group["rat"].transform("nunique"), 1)
+    shown = trials[trials.groupby(["rat", "cue"]).cumcount() < per_rat]
+    shown = shown.groupby(["group", "cue"], dropna=False).head(_RASTER_ROWS)
     labels = [*RAT, "phase", "session", "trial", "cue"]
     rows = []
     for trial in shown.to_dict("records"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,9 @@ def contrast_intervals(table: pd.DataFrame, margin: float) -> Figure:
 
     A margin of 1 or more is in percentage points of freezing.
     """
-    figure = Figure(figsize=(WIDTH, 1.1 + 0.32 * len(table)))
+    names = _contrast_names(table)
+    lines = max((name.count("\n") + 1 for name in names), default=1)
+    figure = Figure(figsize=(WIDTH, 1.1 + 0.16 * (lines + 1) * len(table)))
     axes = figure.subplots()
     rows = np.arange(len(table))
     axes.axvspan(-margin, margin, color=_SHADE, linewidth=0)
@@ -102,12 +105,6 @@ def contrast_intervals(table: pd.DataFrame, margin: float) -> Figure:
     axes.plot(table["estimate"].where(table["p"].notna()), rows, "o", color="black")
     for row in rows[table["p"].isna()]:
         axes.text(0, row, " not tested", va="center", color=GREY)
-    names = table["contrast"].map(lambda name: short(printed(name), 44))
-    for column in table.columns.intersection(["cue", "phase"]):
-        apart = table.groupby("contrast")[column].transform("nunique") > 1
-        names += (", " + table[column].fillna("").astype(str).map(printed).map(short)).where(
-            apart, ""
-        )
     axes.set_yticks(rows, names)
     measure = "ratio" if margin < 1 else "per cent freezing"
     axes.set(
@@ -116,12 +113,31 @@ def contrast_intervals(table: pd.DataFrame, margin: float) -> Figure:
     return figure
 
 
+def _contrast_names(table: pd.DataFrame) -> list[str]:
+    """Each with any cue or phase that tells its rows apart, on up to three lines."""
+    names = table["contrast"].map(printed)
+    for column in table.columns.intersection(["cue", "phase"]):
+        apart = table.groupby("contrast")[column].transform("nunique") > 1
+        scope = table[column].fillna("").astype(str).map(printed).map(short)
+        names += (", " + scope).where(apart, "")
+    return [fill(short(name, 120), 44, break_on_hyphens=False) for name in names]
+
+
 @styled()
 def trial_ratios(table: pd.DataFrame, groups: Groups) -> Figure:
-    """Each test trial, from `rat group cue test_trial`, and `ratio` or `cs_percent`."""
-    return _lines(
-        parts_by_name(table, "cue"), "test_trial", _measure_in(table), "Test trial", groups
-    )
+    """Each test trial, from `rat group cue test_trial`, and `ratio` or `cs_percent`.
+
+    With several phases, each has its own panels.
+    """
+    parts = parts_by_name(table, "cue")
+    if "phase" in table and table["phase"].nunique() > 1:
+        phases = parts_by_name(table, "phase", table["phase"].unique().tolist())
+        parts = [
+            (f"{phase}: {cue}", rows)
+            for phase, own in phases
+            for cue, rows in parts_by_name(own, "cue")
+        ]
+    return _lines(parts, "test_trial", _measure_in(table), "Test trial", groups)
 
 
 def _lines(parts: Sequence[Part], step: str, value: str, label: str, groups: Groups) -> Figure:
@@ -266,8 +282,15 @@ def _points(table: pd.DataFrame, value: str, label: str, groups: Groups) -> Figu
 @styled()
 def raster(table: pd.DataFrame, groups: Groups) -> Figure:
     """A tick for each response of the raster table, in a row for each trial. The CS is grey."""
-    figure, parts = panel_grid(parts_by_name(table, "group", groups), share_y=False)
-    for axes, own in parts:
+    parts = parts_by_name(table, "group", groups)
+    if table["cue"].nunique() > 1:
+        parts = [
+            (f"{group}: {cue}" if len(groups) > 1 else cue, rows)
+            for group, own in parts
+            for cue, rows in parts_by_name(own, "cue")
+        ]
+    figure, panels = panel_grid(parts, share_y=False)
+    for axes, own in panels:
         row = own.groupby(["rat", "phase", "session", "trial"], sort=False, dropna=False).ngroup()
         lengths, rats = own.groupby(row)["cs_seconds"].first(), row.groupby(own["rat"], sort=False)
         edges = np.arange(len(lengths) + 1) - 0.5
@@ -281,7 +304,7 @@ def raster(table: pd.DataFrame, groups: Groups) -> Figure:
         axes.set_yticks(middles, [short(str(rat), 12) for rat in middles.index], size=8)
         axes.tick_params(axis="y", length=0)
         axes.set(ylim=(len(lengths) - 0.5, -0.5), xlabel="Seconds from CS onset")
-        axes.set_xlim(-table["pre_seconds"].max(), table["cs_seconds"].max())
+        axes.set_xlim(-own["pre_seconds"].max(), own["cs_seconds"].max())
     return figure
 
 

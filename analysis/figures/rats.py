@@ -59,9 +59,10 @@ def rat_points(axes: Axes, table: pd.DataFrame, value: str, groups: Sequence[str
             axes.plot([place + 0.12, place + 0.28], [mean] * 2, color="black", linewidth=2)
         name = "" if group == ONE_GROUP and len(groups) == 1 else f"{short(group)}\n"
         labels.append(f"{name}n = {own[value][~hollow].count()}")
-    longest = max(len(label.partition("\n")[0]) for label in labels)
+    # By all the groups, so that every panel's labels lie the same way.
+    longest = max(len(short(group)) for group in groups)
     inches = axes.figure.bbox.width / axes.figure.dpi / panels_across(axes)
-    crowded = len(labels) * longest > _LETTERS_IN_AN_INCH * inches
+    crowded = len(groups) * longest > _LETTERS_IN_AN_INCH * inches
     axes.set_xticks(range(len(labels)), labels, rotation=90 if crowded else 0)
     axes.set_xlim(-0.6, len(labels) - 0.4)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from forewarn.analysis.behaviour.freezing import is_scored
 from forewarn.analysis.behaviour.measures import learning_lowers
 from forewarn.analysis.behaviour.phase_course import spans_phases
+from forewarn.analysis.behaviour.selection import chosen_test
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.behaviour.wording import p_is, plain
 from forewarn.analysis.report.claims import claim, estimate, evidence, mean_values
@@ -54,9 +55,10 @@ def answer(report: ReportInput) -> Answer:
         return _verdict(on_partial_warning, report)
     # The first contrast that the study file gives is its main question.
     is_planned = report.data.study.analysis.contrasts or len(found) == 1
-    first = [each for each in found if is_planned and each.contrast == report.contrasts[0]]
-    if on_partial_warning or len(first) != 1 or not first[0].is_tested:
-        return Answer(_tally(found), _claims(on_partial_warning or found, report))
+    tested = [each for each in found if each.is_tested]
+    first = [each for each in tested if is_planned and each.contrast == report.contrasts[0]]
+    if on_partial_warning or len(first) != 1:
+        return Answer(_tally(tested), _claims(on_partial_warning or found, report))
     (lead,) = first
     others = _claims([each for each in found if each is not lead], report)
     return Answer(claim(lead, report), [evidence(lead, report), *others], lead=lead)
@@ -89,14 +91,17 @@ def _claims(found: Sequence[Finding], report: ReportInput) -> list[str]:
     return [*_claims(shown, report), rest]
 
 
-def _tally(found: Sequence[Finding]) -> str:
-    reliable = sum(each.is_reliable for each in found)
-    if not any(each.is_tested for each in found):
+def _tally(tested: Sequence[Finding]) -> str:
+    reliable = sum(each.is_reliable for each in tested)
+    if not tested:
         return "No comparison can be tested"
-    if len(found) == 2 and not reliable:
+    if len(tested) == 1:
+        shows = "shows a" if reliable else "shows no"
+        return f"The one comparison that can be tested {shows} reliable difference"
+    if len(tested) == 2 and not reliable:
         return "Neither comparison shows a reliable difference"
     verb = "shows" if reliable < 2 else "show"
-    return f"{reliable or 'None'} of the {len(found)} comparisons {verb} a reliable difference"
+    return f"{reliable or 'None'} of the {len(tested)} comparisons {verb} a reliable difference"
 
 
 def _from_models(report: ReportInput) -> Answer | None:
@@ -123,6 +128,11 @@ def _no_tests(report: ReportInput) -> Answer:
             return Answer(means[0], ["No comparison is planned."])
         told = [f"{each}." for each in means] if len(means) <= _MOST_CLAIMS else []
         return Answer("No comparison is planned", told or [f"The records hold {so_far}."])
+    phases = chosen_test(data.study).phases
+    in_test = [log for log in data.logs if log.labels.get("phase") in phases]
+    if report.of_ratios and in_test and all(log.has_lever is False for log in in_test):
+        cause = "The test was run with no lever. For freezing, set analysis.measure."
+        return Answer("No ratio could be measured", [f"The records hold {so_far}.", cause])
     return Answer(
         "There are no test trials yet" if data.study.phases else "There are no test trials",
         [

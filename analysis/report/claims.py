@@ -6,6 +6,7 @@ from forewarn.analysis.behaviour.measures import learning_lowers
 from forewarn.analysis.behaviour.selection import EVERY_CUE
 from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.behaviour.wording import SEXES, capitalised, joined, number, p_is
+from forewarn.analysis.dataset.cue_names import spellings_of
 from forewarn.analysis.dataset.recorded_session import ONE_GROUP
 from forewarn.analysis.report.findings import Finding
 from forewarn.analysis.report.inputs import ReportInput
@@ -19,25 +20,43 @@ def claim(finding: Finding, report: ReportInput) -> str:
     """What was found, with its means, as a sentence that lacks its full stop."""
     if not finding.is_tested:
         return f"{finding.title}. {report.words.adapted(finding.row.note).removesuffix('.')}"
+    groups = _only_groups(finding, report)
+    where = f"in group{'s' if len(groups) > 1 else ''} {joined(groups)}, " if groups else ""
+    return capitalised(where + _tested_claim(finding, report))
+
+
+def _only_groups(finding: Finding, report: ReportInput) -> list[str]:
+    """For a contrast that names no group, those that had its trials, if some others did not."""
+    contrast, trials = finding.contrast, finding.comparison.trials(report.test_trials)
+    if contrast.named("group"):
+        return []
+    scopes = (Term({}, term.trials) for term in contrast.terms.values())
+    by_term = [set(scope.rows(trials, {})["group"]) for scope in scopes]
+    tested = [group for group in report.data.groups if group in set(report.test_trials["group"])]
+    groups = [group for group in tested if all(group in own for own in by_term)]
+    return groups if len(groups) < len(tested) else []
+
+
+def _tested_claim(finding: Finding, report: ReportInput) -> str:
     weights = finding.contrast.weights
     added = [name for name, weight in weights.items() if weight > 0]
     taken = [name for name, weight in weights.items() if weight < 0]
     if finding.contrast.constant and len(weights) == 1:
-        return capitalised(_against_a_value(finding, report))
+        return _against_a_value(finding, report)
     if len(added) == 1 and weights[added[0]] == 1 and not finding.contrast.constant:
         is_average = len({weights[name] for name in taken}) == 1 and not finding.contrast.terms
         if len(taken) == 1 or is_average:
-            return capitalised(_two_sides(finding, report, added[0], taken))
+            return _two_sides(finding, report, added[0], taken)
     means = joined(
         f"{printed(name)} {_value(mean, report)}" for name, mean in finding.means.items()
     )
     relation = _relation(finding, finding.row.estimate > 0)
-    return f"The contrast {finding.title} was {relation} zero (its means were {means})"
+    return f"the contrast {finding.title} was {relation} zero (its means were {means})"
 
 
 def evidence(finding: Finding, report: ReportInput) -> str:
     """The interval and the test behind the `claim` of a finding that was tested."""
-    row, tests = finding.row, len(report.tables["contrasts"])
+    row, tests = finding.row, report.tables["contrasts"]["p"].count()
     test = f"t({number(row.df, 1)}) = {number(row.t, 2)}, {p_is(row.p_adjusted)}"
     if tests > 1:
         test += f", where only p is corrected for {tests} comparisons"
@@ -176,6 +195,7 @@ def _when(term: Term, cue: str | None, phase: str | None, report: ReportInput) -
     """Such as ``during the tone`` and ``in the test phase``. The term's own levels come first."""
     levels = term.trials
     cue = levels.get("cue") or levels.get("stimulus") or cue or EVERY_CUE
+    cue = next(iter(spellings_of(cue, report.test_trials["cue"].unique())), cue)
     name = "the cues" if cue == EVERY_CUE else report.words.measured(cue)
     parts = [f"just before {name}" if levels.get("period") == "pre" else f"during {name}"]
     if cue == NO_CUE:

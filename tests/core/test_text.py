@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forewarn.core.errors import choices
 from forewarn.core.files.tables import as_text, cell, from_text, write_tsv
 from forewarn.core.folder import file_name
 from forewarn.core.units import format_duration, parse_duration
@@ -67,3 +68,7 @@ def test_a_cell_with_a_tab_or_a_quotation_mark_is_quoted():
     stream = io.StringIO()
     write_tsv(stream, ["x", "y"], [["a\tb", 1], ['5"', 2]])
     assert stream.getvalue() == 'x\ty\n"a\tb"\t1\n"5"""\t2\n'
+
+
+def test_a_number_without_its_leading_zero_suggests_the_same_number():
+    assert choices("r3", ["R32", "R03", "R13"]).startswith("Did you mean R03?")

@@ -31,7 +31,14 @@ from forewarn.core.record.study_history import load_history
 from forewarn.core.study.load import study_file
 from forewarn.core.study.model import Study
 from forewarn.lab.approval import refuse_over_the_limit
-from forewarn.lab.design_warnings import balance_warnings, blinding_warnings, magnitude_warnings
+from forewarn.lab.design_warnings import (
+    LEVER_REMEDY,
+    balance_warnings,
+    blinding_warnings,
+    lever_warnings,
+    magnitude_warnings,
+    missing_lever,
+)
 from forewarn.lab.differences import differences
 from forewarn.lab.explanation import explain, shocks_so_far
 from forewarn.lab.lab import open_lab
@@ -98,7 +105,7 @@ def load_checked(folder: Path | str) -> CheckedStudy:
         check_target(study.analysis.counting.target, [], [], study)
         planned = _measured_trials(study, plans)
         _check_test_trials(study, planned)
-        _check_contrasts(study, planned)
+        _check_contrasts(study, plans, planned)
     return CheckedStudy(folder, study, plans, explain(study, plans, started))
 
 
@@ -144,6 +151,7 @@ def design_warnings(checked: CheckedStudy) -> list[str]:
     if not plans:
         return []
     warnings = [
+        *lever_warnings(study, plans),
         *verdict_warnings(study, plans),
         *balance_warnings(study, plans),
         *blinding_warnings(study),
@@ -191,14 +199,19 @@ def _check_test_trials(study: Study, planned: pd.DataFrame) -> None:
             raise PlanError(("analysis", "test", "trials"), problem, f"Choose from 1..{most}.")
 
 
-def _check_contrasts(study: Study, planned: pd.DataFrame) -> None:
+def _check_contrasts(study: Study, plans: Sequence[RatPlan], planned: pd.DataFrame) -> None:
     """Each term must be known, and each written contrast must have test trials to compare."""
     keys = ("analysis", "contrasts")
     contrasts = study_contrasts(study)
     check_tested(contrasts, study, planned)
-    tested, factors = select_test(planned, study), rat_factors(study)
+    tested = select_test(planned, study)
+    factors = rat_factors(study, allocations=[plan.allocation for plan in plans])
     tests = comparisons(contrasts, tested, study)
-    if not study.analysis.contrasts or planned.empty:
+    if not study.analysis.contrasts:
+        return
+    if tested.empty and (problem := missing_lever(study, plans)):
+        raise PlanError(keys, problem, LEVER_REMEDY)
+    if planned.empty:
         return
     terms = {name: contrast.term(name) for contrast in contrasts for name in contrast.weights}
     if empty := [name for name, term in terms.items() if term.rows(tested, factors).empty]:

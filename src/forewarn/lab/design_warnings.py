@@ -3,10 +3,33 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from forewarn.analysis.behaviour.selection import chosen_test
 from forewarn.core.plan import RatPlan
 from forewarn.core.study.design import Phase
 from forewarn.core.study.model import Study
 from forewarn.core.units import format_duration
+
+LEVER_REMEDY = "Give the test `food`, or put `measure: freezing` under `analysis`."
+
+
+def missing_lever(study: Study, plans: Sequence[RatPlan]) -> str | None:
+    """The problem with a study of ratios whose test has cues, but none with a lever."""
+    if study.analysis.measure == "freezing":
+        return None
+    phases = chosen_test(study).phases
+    sessions = (session for plan in plans for session in plan.sessions)
+    tested = (session for session in sessions if session.phase in phases or not phases)
+    cued = [session for session in tested if any(trial.cues for trial in session.trials)]
+    if not cued or any(session.lever for session in cued):
+        return None
+    where = f" in {' or '.join(phases)}" if phases else ""
+    return f"no cue{where} is given with a lever present, so no ratio can be measured"
+
+
+def lever_warnings(study: Study, plans: Sequence[RatPlan]) -> Iterator[str]:
+    """A sentence if the study would give its shocks, and then measure nothing."""
+    if problem := missing_lever(study, plans):
+        yield f"{problem}. {LEVER_REMEDY}"
 
 
 def balance_warnings(study: Study, plans: Sequence[RatPlan]) -> Iterator[str]:

@@ -82,7 +82,7 @@ def describe_list(study: Study, phase: Phase, group: str) -> Iterator[str]:
     else:
         runs = [(name, len(list(run))) for name, run in groupby(own.names)]
         yield f"in each session, {', then '.join(f'{count} × {name}' for name, count in runs)}."
-    yield _timing(own.timing, len(own.names))
+    yield _timing(own.timing, len(own.names), phase.duration)
     if shocks := [shock for name in own.names for shock in own.shocks(name)]:
         lengths = " or ".join(dict.fromkeys(format_duration(shock.duration) for shock in shocks))
         current = study.shock_in(phase).current
@@ -97,7 +97,7 @@ def _order(own: SessionList) -> str:
     return f", shuffled with at most {most} of one type in a row" if most else ", shuffled"
 
 
-def _timing(timing: TrialTiming, count: int) -> str:
+def _timing(timing: TrialTiming, count: int, duration: int | None) -> str:
     if timing.onsets:
         text = f"Trials start at {_listed(timing.onsets)}"
     else:
@@ -107,7 +107,12 @@ def _timing(timing: TrialTiming, count: int) -> str:
             text += f", with {' to '.join(span)} between trials"
         elif count > 1 and isinstance(timing.iti, tuple):
             text += f", with {_listed(timing.iti)} between trials, in any order"
-    text += f". The session goes on for {format_duration(timing.tail)} after the last."
+    tail = format_duration(timing.tail)
+    if duration:
+        text += f". The session lasts {format_duration(duration)}, "
+        text += f"or until {tail} after the last trial if that is later."
+    else:
+        text += f". The session goes on for {tail} after the last."
     return f"{text} A squad's rats share their times." if timing.same_for == "squad" else text
 
 

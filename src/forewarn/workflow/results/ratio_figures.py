@@ -36,7 +36,8 @@ def save(folder: Path) -> None:
     trials = trials.loc[
         trials["cue"] != NO_CUE, [*RAT, "phase", "session", "trial", "cue", measure.column]
     ]
-    trials = trials.assign(test_trial=trials.groupby(["rat", "cue"]).cumcount() + 1)
+    place = trials.groupby(["rat", "phase", "cue"], dropna=False).cumcount()
+    trials = trials.assign(test_trial=place + 1)
     draw(folder, data, "trials", behaviour.trial_ratios, trials)
     for name, table in (("sessions", "session_ratios"), ("freezing", "session_freezing")):
         draw(
