@@ -1,5 +1,7 @@
 """A study's ratios by trial, session and phase."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 
@@ -12,10 +14,18 @@ RAT = ("rat", "group")
 """The columns that say whose a row is."""
 LABELS = (*RAT, "phase", "session", "part", "excluded")
 _FIRST = [*RAT, "phase", "session", "trial", "cue", "pre_count", "cs_count", "ratio"]
+_TRIALS = WeakKeyDictionary[Dataset, pd.DataFrame]()
+"""Most tables and figures start from these."""
 
 
 def trial_table(data: Dataset) -> pd.DataFrame:
     """A row for every CS at which the rat could respond. ``log`` indexes the dataset's logs."""
+    if data not in _TRIALS:
+        _TRIALS[data] = _count_trials(data)
+    return _TRIALS[data].copy()
+
+
+def _count_trials(data: Dataset) -> pd.DataFrame:
     settings = data.study.analysis
     trials = trial_counts(
         data.logs, data.cues, settings.response, settings.counting, settings.us, LABELS, data.study

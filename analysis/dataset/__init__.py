@@ -28,7 +28,7 @@ __all__ = ["CACHE", "Dataset", "group_order", "load_dataset"]
 CACHE = Path(RESULTS, ".cache", "records.npz")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """All that the analysis knows of a study."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from forewarn.analysis.dataset import group_order, load_dataset
+from forewarn.analysis.dataset import group_order
 from forewarn.analysis.dataset.frames import load_frame, save_frame
 from forewarn.analysis.figures import fits as figures
 from forewarn.analysis.figures.checks import predictive_checks
@@ -24,6 +24,7 @@ from forewarn.analysis.fitting.meanings import model_table
 from forewarn.analysis.fitting.window_statements import rejections, window_estimates
 from forewarn.core.folder import RESULTS
 from forewarn.core.study.load import load_study
+from forewarn.workflow.results.files import dataset
 
 _COLUMNS = {
     "summary": COMPARISON,
@@ -59,7 +60,7 @@ def save(folder: Path, *parts: str) -> None:
         rejected = rejections(comparison, differences, windows, titles)
         standing = windows[~windows.set_index(["model", "grid"]).index.isin(list(rejected))]
         best_checks = tables["checks"][tables["checks"]["model"] == models[0]]
-        simulated = load_dataset(folder, study).simulated
+        simulated = dataset(folder).simulated
         _draw(into / "figures", comparison, trials, standing, best_checks, titles, simulated)
     tables["comparison"], tables["differences"] = comparison, differences
     tables["window_estimates"] = window_estimates(tables["windows"], rejected)

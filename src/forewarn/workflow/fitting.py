@@ -3,13 +3,12 @@
 from pathlib import Path
 from time import monotonic
 
-from forewarn.analysis.dataset import load_dataset
 from forewarn.analysis.dataset.frames import save_frame
 from forewarn.analysis.fitting.evidence import evidence_of
 from forewarn.analysis.fitting.hypotheses import hypotheses_of
 from forewarn.analysis.fitting.tables import Tables, baseline_tables, model_tables
-from forewarn.core.study.load import load_study
 from forewarn.workflow.launch import progress
+from forewarn.workflow.results.files import dataset
 
 QUIET_SECONDS = 10
 
@@ -28,8 +27,8 @@ class Ticker:
 
 def save_model(folder: Path, name: str, into: str, cores: str = "1") -> None:
     """Fit the model of this name to the study in `folder`, and save its tables in `into`."""
-    study = load_study(folder)
-    evidence = evidence_of(load_dataset(folder, study))
+    data = dataset(folder)
+    study, evidence = data.study, evidence_of(data)
     stimuli = evidence.windowing.stimuli if evidence else None
     hypothesis = hypotheses_of(study, folder, stimuli)[name]
     tables = {}
@@ -42,7 +41,7 @@ def save_model(folder: Path, name: str, into: str, cores: str = "1") -> None:
 
 def save_baselines(folder: Path, into: str) -> None:
     """The same for the floor and the ceiling."""
-    evidence = evidence_of(load_dataset(folder, load_study(folder)))
+    evidence = evidence_of(dataset(folder))
     _save_tables(folder / into, baseline_tables(evidence) if evidence else {})
 
 

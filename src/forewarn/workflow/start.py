@@ -1,17 +1,37 @@
 """The start and the end of Snakemake's process."""
 
 import runpy
+import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from forewarn.core.errors import InputError
 from forewarn.workflow.collector import spare_the_collector
 from forewarn.workflow.workers import prepare
+
+if TYPE_CHECKING:
+    from forewarn.core.study.model import Study
 
 
 def main(workers: int) -> None:
     """As ``python -m snakemake``. While that loads, some `workers` load the analysis."""
     spare_the_collector()
     prepare(workers)
+    if workers:
+        # Snakemake would import it only to see that no rule's parameter is a DataFrame.
+        sys.modules["pandas"] = None  # type: ignore[assignment]
     runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+
+
+def parse_records(study: "Study", cores: int) -> None:
+    """Fill the steps' cache of the records, while the workers are still loading their libraries."""
+    from forewarn.analysis.dataset import CACHE
+    from forewarn.analysis.dataset.record_cache import parse_folder
+
+    with suppress(InputError, OSError):  # the step meets it too, and reports it
+        parse_folder(Path(study.records), CACHE, cores)
 
 
 def cancel_timers() -> None:

@@ -58,7 +58,6 @@ def step(outputs: Iterable[object], name: str, *arguments: object) -> None:
     """
     texts = list(map(str, outputs)), name, list(map(str, arguments))
     job = start_pool().submit(_run, Path.cwd(), *texts)
-    import_module("pandas")  # or Snakemake would as the job ends, while the next ones wait
     try:
         job.result()
     except SystemExit:

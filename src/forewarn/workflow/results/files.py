@@ -1,6 +1,8 @@
 """Reading and writing under results/."""
 
 from collections.abc import Mapping
+from functools import cache
+from multiprocessing import parent_process
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +13,19 @@ from forewarn.core.folder import RESULTS
 from forewarn.core.study.load import load_study
 
 
-def dataset(folder: Path, cores: int = 1) -> Dataset:
-    """The dataset of the study in `folder`."""
-    return load_dataset(folder, load_study(folder), cores)
+def dataset(folder: Path) -> Dataset:
+    """The dataset of the study in `folder`.
+
+    A worker lasts for one run of Snakemake, and keeps it for all the steps that it does.
+    """
+    return _kept(folder) if parent_process() else _load(folder)
+
+
+def _load(folder: Path) -> Dataset:
+    return load_dataset(folder, load_study(folder))
+
+
+_kept = cache(_load)
 
 
 def save_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:

@@ -1,5 +1,6 @@
 import forewarn.analysis
 from forewarn.analysis.windows.defaults import window_rules
+from forewarn.workflow.start import parse_records
 
 _ANALYSIS = Path(forewarn.analysis.__file__).parent
 _COUNTING = ("cs", "us", "response", "measure", "counting")
@@ -31,7 +32,8 @@ rule sessions:
         names=settings(STUDY.analysis, *_COUNTING),
     run:
         # The other jobs wait for this one, so on this computer their cores are free.
-        step(output, "results.sessions:save", workflow.cores if workflow.is_main_process else 1)
+        parse_records(STUDY, workflow.cores if workflow.is_main_process else 1)
+        step(output, "results.sessions:save")
 
 
 # Large, and so made only when it is named as a target.
