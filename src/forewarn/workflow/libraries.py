@@ -8,7 +8,6 @@ from forewarn.workflow.workers import become_worker
 _MODULES = (
     "forewarn.workflow.results.ratio_figures",
     "forewarn.workflow.results.report",
-    "forewarn.workflow.results.statistics",
     "forewarn.workflow.seals",
     "matplotlib.backends.backend_pdf",
     "matplotlib.backends.backend_svg",
