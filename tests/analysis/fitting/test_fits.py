@@ -342,6 +342,7 @@ def test_a_tick_of_the_clock_does_not_split_an_imported_cs_over_two_windows():
     lengths = np.array([10_000_000, 10_020_000, 9_980_000, 10_000_000])
     onsets = np.array([33, 101, 187, 250]) * SECOND
     events = {"tone": Events(onsets, lengths), "lever": Events(onsets + 1, lengths // 100)}
+    events["shock"] = Events(onsets + SECOND, lengths // 20)
     evidence = gather([[SessionEvents("a", "1", 0, 300 * SECOND, events)]], Study(), ["tone"])
     assert evidence.learner_input().weight.tolist() == [1, 1, 1, 1]
 
