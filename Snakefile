@@ -10,7 +10,7 @@ import forewarn.workflow
 from forewarn.core.fingerprint import code_hash, file_hash
 from forewarn.workflow.fingerprints import plans_hash, records_hash, settings
 from forewarn.workflow.launch import reporting_mistakes
-from forewarn.workflow.start import cancel_timers
+from forewarn.workflow.start import end_run
 from forewarn.workflow.tidying import note_recipes, require_outputs_closed, tidy_results
 from forewarn.workflow.workers import start_pool, step
 
@@ -59,8 +59,8 @@ onstart:
 
 
 onsuccess:
-    cancel_timers()
+    end_run()
 
 
 onerror:
-    cancel_timers()
+    end_run()

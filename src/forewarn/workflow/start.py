@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from forewarn.core.errors import InputError
 from forewarn.workflow.collector import spare_the_collector
-from forewarn.workflow.workers import prepare
+from forewarn.workflow.workers import prepare, stop_pool
 
 if TYPE_CHECKING:
     from forewarn.core.study.model import Study
@@ -34,8 +34,10 @@ def parse_records(study: "Study", cores: int) -> None:
         parse_folder(Path(study.records), CACHE, cores)
 
 
-def cancel_timers() -> None:
-    """Snakemake's limit on jobs a second leaves a timer, for which Python would wait at exit."""
+def end_run() -> None:
+    """End the workers, which hold this run's dataset, and any timer that Snakemake has left."""
+    stop_pool()
+    # Its limit on jobs a second leaves one, for which Python would wait at exit.
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):
             thread.cancel()

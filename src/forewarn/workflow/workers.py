@@ -42,6 +42,12 @@ def start_pool() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(mp_context=context, initializer=_start)
 
 
+def stop_pool() -> None:
+    """Let the workers go. Another run in this process gets new ones."""
+    start_pool().shutdown(wait=False)
+    start_pool.cache_clear()
+
+
 def prepare(count: int) -> None:
     """Have the libraries loaded for `count` workers, without waiting for that."""
     pool = start_pool()

@@ -18,7 +18,7 @@ def dataset(folder: Path) -> Dataset:
 
     A worker lasts for one run of Snakemake, and keeps it for all the steps that it does.
     """
-    return _kept(folder) if parent_process() else _load(folder)
+    return _kept(folder.resolve()) if parent_process() else _load(folder)
 
 
 def _load(folder: Path) -> Dataset:
