@@ -24,12 +24,21 @@ def read_times(table: Table, column: str, tick: int = SECOND) -> Times:
 
 def read_durations(table: Table, column: str, tick: int = SECOND) -> Times:
     """As `read_times`, with `NO_END` where a value is missing."""
+    table, run = _runs(table, column)
     values = table.numbers(column, gaps=True)
     if (row := first_true(values < 0)) is not None:
         remedy = "Correct it, or write n/a if the end is not known."
         raise InputError(table.where(row, column), "a duration cannot be negative", remedy)
     known = _microseconds(table, column, np.nan_to_num(values), tick)
-    return np.where(np.isnan(values), NO_END, known)
+    return np.where(np.isnan(values), NO_END, known)[run]
+
+
+def _runs(table: Table, column: str) -> tuple[Table, Positions]:
+    """For a column that mostly repeats the row above: the rows that do not, and each row's own."""
+    texts = table.texts(column)
+    changes = np.ones(len(texts), bool)
+    changes[1:] = texts[1:] != texts[:-1]
+    return table.take(changes, column), changes.cumsum() - 1
 
 
 def _microseconds(table: Table, column: str, values: NDArray[np.float64], tick: int) -> Times:
@@ -62,11 +71,9 @@ def categories(table: Table, column: str | None) -> tuple[list[str], Positions]:
     """A column's distinct names, and each row's place among them. A missing name is empty."""
     if not column or not len(table):
         return [""], np.zeros(len(table), np.intp)
-    # Such a column mostly repeats the row above, so only its changes need be looked at.
-    texts = table.texts(column)
-    changes = np.append(True, texts[1:] != texts[:-1])
-    names, places = factorize(table.take(changes, column).optional(column), ignore_case=True)
-    return names, places[changes.cumsum() - 1]
+    changes, run = _runs(table, column)
+    names, places = factorize(changes.optional(column), ignore_case=True)
+    return names, places[run]
 
 
 def required_categories(table: Table, column: str) -> tuple[list[str], Positions]:

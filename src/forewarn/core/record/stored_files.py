@@ -9,7 +9,8 @@ from pathlib import Path
 
 def read_stored(path: Path) -> bytes:
     """A stored file's bytes as they were written, even if Git has given it Windows line ends."""
-    return path.read_bytes().replace(b"\r\n", b"\n")
+    content = path.read_bytes()
+    return content.replace(b"\r\n", b"\n") if b"\r" in content else content  # far quicker
 
 
 def sync_file(descriptor: int) -> None:
