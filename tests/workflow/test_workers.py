@@ -72,3 +72,22 @@ def test_a_mistake_in_a_step_is_one_message(forewarn, tmp_path):
     errors = forewarn("analyze", tmp_path, status=2).stderr
     assert errors.count("absent.py") == 1
     assert "Traceback" not in errors
+
+
+PLUGIN_WITH_PANDAS = """\
+import pathlib
+
+import pandas
+from snakemake_interface_report_plugins.reporter import ReporterBase as Reporter
+
+pathlib.Path(__file__).with_name("loaded").touch()
+"""
+
+
+def test_a_snakemake_plugin_may_use_pandas_as_that_for_slurm_does(tmp_path, forewarn):
+    make_study(tmp_path, SHOCKS_ONLY)
+    (plugin := tmp_path / "site" / "snakemake_report_plugin_mine").mkdir(parents=True)
+    (plugin / "__init__.py").write_text(PLUGIN_WITH_PANDAS, encoding="utf-8")
+    forewarn("analyze", tmp_path, "schedules", env=os.environ | {"PYTHONPATH": str(plugin.parent)})
+    assert (plugin / "loaded").exists()
+    assert list(tmp_path.glob("schedules/**/*.tsv"))

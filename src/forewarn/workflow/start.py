@@ -4,6 +4,7 @@ import runpy
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,9 +21,14 @@ def main(workers: int) -> None:
     spare_the_collector()
     prepare(workers)
     if workers:
-        # Snakemake would import it only to see that no rule's parameter is a DataFrame.
-        sys.modules["pandas"] = None  # type: ignore[assignment]
+        _do_without_pandas()
     runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+
+
+def _do_without_pandas() -> None:
+    """Unless a plugin uses it, Snakemake would load it only to see that no `params` are tables."""
+    import_module("snakemake.cli").get_argument_parser()  # which loads every plugin
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
 def parse_records(study: "Study", cores: int) -> None:
