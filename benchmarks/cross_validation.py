@@ -49,8 +49,10 @@ def main(folder, names):
         fit = fitter(name, whole)
         fitted, start = fit(whole), time.process_time()
         reported, seconds = fitted.left_out(), time.process_time() - start
-        points = np.vstack([fit(evidence).optima.points[:1] for evidence in others])
-        true = fitted.for_other_values.objective.evaluate(points).by_rat.diagonal()
+        points = [fit(evidence).optima.points[0] for evidence in others]
+        true = np.array(
+            [fitted.objective.rat_log_likelihoods(point) for point in points]
+        ).diagonal()
         numbers = (reported.sum(), true.sum(), (reported - true).sum(), abs(reported - true).max())
         print(name, *(f"{each:.3f}" for each in numbers), f"{seconds:.1f}", sep="\t", flush=True)
 
