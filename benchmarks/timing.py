@@ -29,7 +29,8 @@ class Cost(NamedTuple):
 
 
 def python(arguments, folder, executable=sys.executable):
-    """Run Python in `folder`, which also keeps the models that it compiles."""
+    """Run Python in `folder`, which also keeps the models that it compiles and its journal."""
+    own = {"NUMBA_CACHE_DIR": folder / "compiled", "FOREWARN_JOURNAL": folder / "journal"}
     # The workers' server ends after its parent. Adopt it, so that their CPU time is counted.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with tempfile.TemporaryFile("w+", encoding="utf-8") as errors:
@@ -37,7 +38,7 @@ def python(arguments, folder, executable=sys.executable):
         process = subprocess.Popen(
             [executable, *arguments],
             cwd=folder,
-            env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "compiled")},
+            env=os.environ | {name: str(path) for name, path in own.items()},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=errors,
