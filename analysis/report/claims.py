@@ -56,7 +56,7 @@ def _tested_claim(finding: Finding, report: ReportInput) -> str:
 
 def evidence(finding: Finding, report: ReportInput) -> str:
     """The interval and the test behind the `claim` of a finding that was tested."""
-    row, tests = finding.row, report.tables["contrasts"]["p"].count()
+    row, tests = finding.row, len(report.tables["contrasts"])
     test = f"t({number(row.df, 1)}) = {number(row.t, 2)}, {p_is(row.p_adjusted)}"
     if tests > 1:
         test += f", where only p is corrected for {tests} comparisons"

@@ -11,6 +11,7 @@ import pandas as pd
 from forewarn.analysis.behaviour.selection import EVERY_CUE
 from forewarn.analysis.behaviour.wording import capitalised, number, plain
 from forewarn.analysis.dataset import Dataset
+from forewarn.analysis.dataset.factors import role_factors
 from forewarn.analysis.report.delivery import NO_GROUP
 from forewarn.analysis.report.flag import Flag, session_name
 from forewarn.analysis.report.inputs import ReportInput
@@ -119,7 +120,9 @@ def rat_views(report: ReportInput, flags: Sequence[Flag]) -> dict[str, Any]:
 
 
 def _about(name: str, log: SessionEvents, data: Dataset) -> dict[str, Any]:
-    facts = [f"{factor}: {own[name]}" for factor, own in data.factors.items() if name in own]
+    roles = role_factors(data.study)
+    factors = {factor: own for factor, own in data.factors.items() if factor not in roles}
+    facts = [f"{factor}: {own[name]}" for factor, own in factors.items() if name in own]
     facts += [f"“{role}” was {line}" for role, line in log.roles.items()]
     return {
         "name": name,
