@@ -43,8 +43,8 @@ def start_pool() -> ProcessPoolExecutor:
 
 
 def stop_pool() -> None:
-    """Let the workers go. Another run in this process gets new ones."""
-    start_pool().shutdown(wait=False)
+    """End the workers. Another run in this process gets new ones."""
+    start_pool().shutdown()
     start_pool.cache_clear()
 
 
