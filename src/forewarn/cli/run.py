@@ -51,6 +51,7 @@ def run(
 ) -> None:
     """Run the next squad that is due. Exits with 1 if any session does not complete."""
     from forewarn.lab import briefing, running
+    from forewarn.lab.first_check import check_if_unstarted
     from forewarn.lab.lab import open_lab, operator_name
     from forewarn.rig.day.lineup import Wanted
 
@@ -78,6 +79,9 @@ def run(
         to_the_end,
         os.cpu_count() or 1,
     )
+    if not yes:
+        for warning in check_if_unstarted(lab):
+            note(f"Warning: {warning}")
     made, advice, all_complete = running.run(lab, options, dialogue())
     if made and not (to_the_end and terminal):
         show_table(*briefing.results(lab, made))
