@@ -1,7 +1,7 @@
 import shutil
 import subprocess
 import sys
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -215,12 +215,15 @@ def test_a_tighter_limit_applies_at_once_to_started_rats(tmp_path, limit, messag
     assert len(load_history(folder / "rehearsal").attempts) == 8
 
 
-def test_a_second_session_on_one_date_needs_again_and_must_fit_the_daily_budget(tmp_path):
+def test_a_second_session_on_one_date_needs_again_and_must_fit_the_daily_budget(
+    tmp_path, monkeypatch
+):
     folder = make_study(tmp_path, limit=("shock_gap: 1s", "shock_gap: 1s, shocks_per_day: 5"))
-    now = f"{date.today()}T12:00:00+00:00"
-    write_record(folder / "data", "A1", [], started=now)
+    noon, evening = "2026-03-02T12:00:00+00:00", "2026-03-02T18:00:00+00:00"
+    monkeypatch.setattr("forewarn.lab.lab.read_clock", lambda: datetime.fromisoformat(evening))
+    write_record(folder / "data", "A1", [], started=noon)
     entries = [*shock(5), *shock(15, confirmed=False)]
-    write_record(folder / "data", "A1", entries, day=2, phase="conditioning", started=now)
+    write_record(folder / "data", "A1", entries, day=2, phase="conditioning", started=noon)
 
     def refusal(again):
         options = RunOptions("me", Wanted(rats=["A1"], again=again), console=False)
