@@ -35,8 +35,11 @@ def save_figure(figure: Figure, path: Path) -> None:
     """Write this one file, in the format of its suffix."""
     check_figure_path(path)
     suffix = path.suffix.lower()
-    _lay_out(figure)
-    with mpl.rc_context({"font.sans-serif": [pdf_font()]} if suffix == ".pdf" else {}):
+    # Or `savefig` would give the figure a new layout engine as it ends.
+    with mpl.rc_context({"figure.constrained_layout.use": False}):
+        _lay_out(figure)
+        if suffix == ".pdf":
+            mpl.rcParams["font.sans-serif"] = [pdf_font()]
         figure.savefig(path, metadata=_METADATA[suffix])
     if suffix == ".svg":
         path.write_bytes(with_titles(path.read_bytes().decode()).encode())
@@ -47,9 +50,9 @@ def _lay_out(figure: Figure) -> None:
     if figure.axes and (engine := figure.get_layout_engine()):
         for axes in figure.axes:
             axes.spines[:].set_in_layout(False)  # slow to measure, and never outermost
-        with mpl.rc_context({"savefig.format": "svg", "figure.constrained_layout.use": False}):
+        with mpl.rc_context({"savefig.format": "svg"}):
             engine.execute(figure)
-            figure.set_layout_engine(None)
+        figure.set_layout_engine(None)
 
 
 @styled()

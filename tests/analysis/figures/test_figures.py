@@ -2,10 +2,12 @@ import re
 
 import pandas as pd
 import pytest
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from forewarn.analysis.figures.geometry import saddle_mesh
 from forewarn.analysis.figures.panels import nothing_to_show, panel_grid, parts_by_name
-from forewarn.analysis.figures.saving import save_figure
+from forewarn.analysis.figures.saving import save_figure, save_with_table
+from forewarn.analysis.figures.style import styled
 from forewarn.analysis.theory.adequacy import saddle
 
 
@@ -42,3 +44,13 @@ def test_a_pdf_embeds_dejavu_for_any_letter_that_dejavu_has(text, tmp_path):
     save_figure(figure, tmp_path / "figure.pdf")
     fonts = re.findall(rb"/BaseFont\s+/\w+\+([\w-]+)", (tmp_path / "figure.pdf").read_bytes())
     assert set(fonts) == {b"DejaVuSans"}
+
+
+def test_a_figure_is_laid_out_once_for_all_its_files(tmp_path, monkeypatch):
+    layouts = []
+    monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda _, each: layouts.append(each))
+    table = pd.DataFrame({"cue": ["tone"]})
+    with styled():
+        figure, _ = panel_grid(parts_by_name(table, "cue"))
+    save_with_table(figure, table, tmp_path / "figure")
+    assert layouts == [figure]
