@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from forewarn.analysis.behaviour import wording
 from forewarn.analysis.figures.page import PAGE_FILES
@@ -28,6 +28,7 @@ from forewarn.analysis.report.procedure import counterbalancing, timetable_note
 from forewarn.analysis.report.quality import quality_flags
 from forewarn.analysis.report.rats import rat_table, rat_views, remarks
 from forewarn.analysis.windows.defaults import window_rules
+from forewarn.core.fingerprint import file_hash
 from forewarn.core.words import counted
 
 TABLES = (
@@ -56,6 +57,8 @@ def render_report(report: ReportInput, results: Path) -> str:
 def _environment(report: ReportInput, results: Path) -> Environment:
     environment = Environment(
         loader=FileSystemLoader([_HERE / "templates", _HERE.parent, PAGE_FILES]),
+        # Jinja notices a changed template, but not a change to these settings.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"forewarn-{file_hash([__file__])}-%s"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forewarn.core.errors import InputError
-from forewarn.workflow.collector import spare_the_collector
+from forewarn.workflow.collector import loading_for_good, spare_the_collector
 from forewarn.workflow.workers import prepare, stop_pool
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ def main(workers: int) -> None:
 
 def _do_without_pandas() -> None:
     """Unless a plugin uses it, Snakemake would load it only to see that no `params` are tables."""
-    import_module("snakemake.cli").get_argument_parser()  # which loads every plugin
+    with loading_for_good():
+        import_module("snakemake.cli").get_argument_parser()  # which loads every plugin
     sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
