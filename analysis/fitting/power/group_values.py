@@ -39,13 +39,16 @@ class GroupValues:
     def draw(self, rng: Generator, sd: float, studies: int, rats: int) -> Floats:
         """Values with these means and this SD: studies × cells × groups × rats, NaN if undefined.
 
-        They have beta distributions. A group near 0 or 1 cannot vary much, so its variance is held
-        to half of the most that its mean allows.
+        They have beta distributions, with at most half of the variance that the mean allows. In a
+        group near 0 or 1, normal noise makes up the rest. Its values may then pass those limits,
+        but a smaller SD than was asked for would promise too much power.
         """
         shape = (studies, *self.means.shape, rats)
         mean = np.clip(np.nan_to_num(self.means), _EDGE, 1 - _EDGE)[..., None]
         concentration = np.maximum(mean * (1 - mean) / max(sd, _EDGE) ** 2 - 1, 1)
         values = rng.beta(mean * concentration, (1 - mean) * concentration, shape)
+        lacking = np.maximum(sd**2 - mean * (1 - mean) / 2, 0)
+        values += np.sqrt(lacking) * rng.spawn(1)[0].standard_normal(shape)
         if len(self.means) > 1:
             for group, correlation in enumerate(self.correlations):
                 values[:, :, group] = _correlated(values[:, :, group], correlation, rng)

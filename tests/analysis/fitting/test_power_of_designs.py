@@ -145,3 +145,12 @@ def test_a_spread_in_the_units_of_the_other_measure_is_refused(tmp_path):
 def test_a_candidate_is_refused_where_no_list_of_windows_could_take_it():
     with pytest.raises(InputError, match=r"--candidate.*study file"):
         rank_candidates(planned_study(design(None)), ["[1-0;5/300(10h)]"])
+
+
+@pytest.mark.parametrize("sd", [0.05, 0.18, 0.27, 0.4])
+def test_a_group_near_the_floor_or_ceiling_gets_the_sd_that_is_printed(sd):
+    means = np.array([[0.03, 0.5, 0.97]])
+    values = GroupValues(means, means, 0 * means, np.ones((3, 1, 1)))
+    drawn = values.draw(generator(0), sd, 4000, 8)
+    assert drawn.mean(axis=(0, 3)) == pytest.approx(means, abs=0.01)
+    assert drawn.std(axis=(0, 3)) == pytest.approx(np.full((1, 3), sd), rel=0.03)
