@@ -1,5 +1,8 @@
 import csv
 import io
+import subprocess
+import sys
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
@@ -124,3 +127,17 @@ def test_an_odd_line_far_down_a_long_table_is_read_as_it_is_at_the_top(odd_line,
     table = parse_table(text.encode(), "long.csv", ["time", "code"])
     assert table.cells[7_999:].tolist() == [["7999", "lever"], *kept, ["9", "tone"]]
     assert table.lines.tolist() == [*range(3, 8_003 + len(kept)), 8_004]
+
+
+def test_a_sheet_with_an_extension_of_excels_is_read_with_no_warning(tmp_path):
+    extension = b'<extLst><ext uri="{0}"/></extLst></worksheet>'
+    saved = ZipFile(io.BytesIO(workbook(rats=[EXPECTED, ("R1", 300)])))
+    with ZipFile(tmp_path / "t.xlsx", "w") as book:
+        for name in saved.namelist():
+            book.writestr(name, saved.read(name).replace(b"</worksheet>", extension))
+    code = (
+        "import pathlib; from forewarn.core.files.delimited import read_table;"
+        "print(len(read_table(pathlib.Path('t.xlsx'), ('rat', 'weight')).rows))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
+    assert (done.stdout.strip(), done.stderr) == (b"1", b"")

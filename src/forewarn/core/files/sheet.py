@@ -84,7 +84,8 @@ class SheetHeader:
         for name in filter(None, names):
             found = _spellings(name, self.header)
             if len(found) > 1:
-                raise InputError(self.source, f"two columns are named {name}", "Rename one.")
+                remedy = "Give each column its own name, in one row of headings."
+                raise InputError(self.source, f"two columns are named {name}", remedy)
             if found:
                 return found[0]
         return None

@@ -16,6 +16,9 @@ from forewarn.core.files.input_files import MOST_CELLS, too_large, unreadable
 _REMEDY = "Open it in a spreadsheet program and save it again, as .xlsx or CSV."
 _LAST_ROW = 2**20
 
+# openpyxl meets these after a sheet's last row. They hold no values.
+warnings.filterwarnings("ignore", ".* extension is not supported", module="openpyxl")
+
 
 def sheets(
     content: bytes, source: str, largest: int
