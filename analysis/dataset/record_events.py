@@ -28,6 +28,7 @@ from forewarn.core.plan import CUES, SessionPlan
 from forewarn.core.record import Header, Record, read_record
 from forewarn.core.record.entries import RESTORE, parse_entries
 from forewarn.core.record.outcome import outcome_of
+from forewarn.core.record.reasons import in_words, reason_for_skip
 from forewarn.core.record.scores import read_scores, read_source
 
 _VALUE = " value="
@@ -43,6 +44,17 @@ class Remark(NamedTuple):
     kind: str
     name: str
     text: str
+
+    @property
+    def wording(self) -> str:
+        """Its text or, for a skipped output, the reason in words."""
+        return in_words(reason_for_skip(self.text)) if self.kind == "skipped" else self.text
+
+    @property
+    def is_fault(self) -> bool:
+        """What was still to come when the operator stopped the session is skipped by no fault."""
+        is_stopped = self.kind == "skipped" and reason_for_skip(self.text) == "stop"
+        return self.kind != "note" and not is_stopped
 
 
 @dataclass(frozen=True)

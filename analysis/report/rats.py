@@ -137,9 +137,15 @@ def _about(name: str, log: SessionEvents, data: Dataset) -> dict[str, Any]:
 def remarks(data: Dataset) -> pd.DataFrame:
     """A row of text for each note or fault in the records."""
     rows = [
-        (each.log.subject, session_name(each.log), plain(time / MINUTE), f"{kind}: {name}", text)
+        (
+            each.log.subject,
+            session_name(each.log),
+            plain(remark.time / MINUTE),
+            f"{remark.kind}: {remark.name}",
+            remark.wording,
+        )
         for each in data.sessions
-        for time, kind, name, text in each.remarks
+        for remark in each.remarks
     ]
     return pd.DataFrame(rows, columns=["rat", "session", "minute", "kind", "text"])
 

@@ -84,7 +84,7 @@ def _fault_flags(report: ReportInput) -> Iterator[Flag]:
     logged = defaultdict(list)
     for session in report.data.sessions:
         for remark in session.remarks:
-            if remark.kind != "note":
+            if remark.is_fault:
                 logged[remark.kind, remark.name].append(session.log)
     for (kind, name), logs in sorted(logged.items()):
         text = f"The boxes logged “{kind}: {name}” {counted(len(logs), 'time')}."

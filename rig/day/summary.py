@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from forewarn.core.drift import describe_drift, is_out_of_line, recorded_drift
 from forewarn.core.record import Entry, read_record
-from forewarn.core.record.reasons import in_words
+from forewarn.core.record.reasons import in_words, reason_for_skip
 from forewarn.core.record.study_history import Attempt, StudyHistory
 from forewarn.core.study.model import Study
 from forewarn.core.units import MINUTE
@@ -104,8 +104,7 @@ def _remark(entry: Entry) -> str | None:
         case "fault":
             return f"fault: {entry.detail}"
         case "skipped":
-            _, _, reason = entry.detail.partition(" ")
-            return f"a {entry.name} was skipped: {in_words(reason)}"
+            return f"a {entry.name} was skipped: {in_words(reason_for_skip(entry.detail))}"
         case "disarmed":
             return in_words(f"disarmed: {entry.detail}")
     return None

@@ -6,12 +6,14 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from forewarn.analysis.dataset.record_events import Remark
 from forewarn.analysis.report.answer import answer, main_figure
 from forewarn.analysis.report.claims import claim
 from forewarn.analysis.report.findings import findings
 from forewarn.analysis.report.flips import group_flips, rat_flips
 from forewarn.analysis.report.inputs import ReportInput
 from forewarn.analysis.report.quality import quality_flags
+from forewarn.analysis.report.rats import remarks
 from forewarn.api import StudyTables, import_into
 from forewarn.core.record import amendments
 from tests.analysis.made_studies import SMALL, amend, make_study
@@ -147,3 +149,16 @@ def test_one_group_with_only_a_context_test_is_given_its_mean(tmp_path):
     import_into(tmp_path / "study", tmp_path / "log.csv", tell=len, accept=True)
     own = report_input(tmp_path / "study")
     assert answer(own).headline == "Animals froze 30% of the time with no cue"
+
+
+@pytest.mark.parametrize(
+    ("reason", "words", "flagged"),
+    [("stop", "the session was stopped", False), ("late", "reached the board too late", True)],
+)
+def test_a_skipped_pellet_is_a_fault_unless_the_operator_stopped(small, reason, words, flagged):
+    first, *others = small.data.sessions
+    skipped = Remark(6_000_000, "skipped", "feeder", f"6100000 {reason}")
+    data = replace(small.data, sessions=[replace(first, remarks=(skipped,)), *others])
+    assert remarks(data)["text"].item().endswith(words)
+    flags = quality_flags(replace(small, data=data))
+    assert any("skipped: feeder" in flag.text for flag in flags) == flagged

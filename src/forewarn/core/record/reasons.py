@@ -31,3 +31,8 @@ def in_words(reason: str) -> str:
     if reason.startswith(_DISARMED):
         return f"the shocks were stopped early, because {in_words(reason.removeprefix(_DISARMED))}"
     return REASONS.get(reason, reason)
+
+
+def reason_for_skip(detail: str) -> str:
+    """The reason in a ``skipped`` entry, where it follows the planned onset."""
+    return detail.partition(" ")[2]
