@@ -31,6 +31,8 @@ class Pairings:
     """For each trial whose first US came after the CS had ended, the time between the two."""
     delay: Times
     """For the same trials, the time from the CS's onset to that US."""
+    us_at: Times
+    """For every timed pairing, the time from the CS's onset to its first US."""
 
     @property
     def count(self) -> int:
@@ -123,7 +125,7 @@ def _stimuli(
 def _counted(log: SessionEvents, cues: Sequence[str]) -> Pairings:
     trials, no_times = counted_trials(log, cues), np.zeros(0, np.int64)
     us_count = np.array([bool(trial.us) for trial in trials], np.int64)
-    return Pairings([trial.cue for trial in trials], us_count, no_times, no_times)
+    return Pairings([trial.cue for trial in trials], us_count, no_times, no_times, no_times)
 
 
 def _timed(
@@ -144,7 +146,7 @@ def _timed(
     paired = us_count > 0
     onset = session.us_onset[first[paired]]
     trace, delay = onset - session.cs_end[paired], onset - session.cs_onset[paired]
-    return Pairings(names, us_count, trace[trace > LAG], delay[trace > LAG])
+    return Pairings(names, us_count, trace[trace > LAG], delay[trace > LAG], delay)
 
 
 def _widened_by_plan(log: SessionEvents, onset: Times, end: Times) -> tuple[Times, Times]:

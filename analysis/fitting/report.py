@@ -17,7 +17,9 @@ from forewarn.analysis.fitting.parameter_space import LEARNING_SD
 from forewarn.analysis.fitting.statements import Findings, seconds_text
 from forewarn.analysis.fitting.window_statements import window_statement
 from forewarn.analysis.models.catalogue import model_name
+from forewarn.core.study.magnitude import UnitShock
 from forewarn.core.study.model import Study
+from forewarn.core.units import SECOND
 from forewarn.core.words import counted
 
 _TABLES = ("comparison", "differences", "parameters", "checks", "models", "windows")
@@ -106,6 +108,8 @@ def _methods_text(found: Findings, study: Study, timed: list[str], has_windows: 
         f"Each model learned from each {animal}'s whole history, {history}.",
         f"{data}; {rule}, with a response to novelty that halved at each presentation.",
     ]
+    if settings.magnitude:
+        said.append(_magnitude_text(settings.magnitude))
     if first["rats"] > 1:
         spread = found.parameters["model"][found.parameters["parameter"] == LEARNING_SD]
         spread = spread.map(found.titles)
@@ -131,3 +135,15 @@ def _methods_text(found: Findings, study: Study, timed: list[str], has_windows: 
     if has_windows:
         said.append("The trial window was estimated by refitting under each of several durations.")
     return " ".join(said)
+
+
+def _magnitude_text(unit: UnitShock) -> str:
+    sizes = {}
+    if unit.current:
+        sizes["current"] = f"{unit.current:g} mA"
+    if unit.duration:
+        sizes["duration"] = f"{unit.duration / SECOND:g} s"
+    return (
+        f"The size of each US was in proportion to its {' and '.join(sizes)}, and was 1 at "
+        f"{' and '.join(sizes.values())}."
+    )

@@ -13,6 +13,7 @@ from forewarn.analysis.behaviour.measures import RATIO, Measure, measure_of
 from forewarn.analysis.behaviour.pairings import Pairings, pairings
 from forewarn.analysis.behaviour.phase_course import phase_course
 from forewarn.analysis.behaviour.selection import chosen_test, select_test
+from forewarn.analysis.behaviour.study_freezing import NO_CUE
 from forewarn.analysis.behaviour.study_ratios import included
 from forewarn.analysis.behaviour.vocabulary import Vocabulary, vocabulary
 from forewarn.analysis.behaviour.wording import joined
@@ -85,6 +86,11 @@ class ReportInput:
     def trials(self) -> pd.DataFrame:
         """Every trial at which the measure could be taken."""
         return self.measure.trials(self.data)
+
+    @property
+    def cue_trials(self) -> int:
+        """How many were measured. A session with no cue has a row of `trials` too."""
+        return int((self.trials["cue"] != NO_CUE).sum())
 
     @cached_property
     def course(self) -> pd.DataFrame:

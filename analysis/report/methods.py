@@ -81,8 +81,7 @@ def _apparatus(report: ReportInput) -> Iterator[str]:
             f"Sessions ran on {boxes} with Forewarn's firmware ({joined(firmware)}), which timed "
             "every event. All counts below are of the events delivered."
         )
-        if any(log.trials for log in data.logs):
-            yield from lines_used(data)
+        yield from lines_used(data)
     if imported := sum(session.imported for session in data.sessions):
         yield f"The records of {counted(imported, 'session')} came from other equipment's files."
     if note := timetable_note(data):
@@ -111,7 +110,7 @@ def _phase(report: ReportInput, name: str, rats: pd.DataFrame) -> Iterator[str]:
         yield from _stimuli(data, plain_sessions)
         if rats["cs_delivered"].any() or rats["us_delivered"].any():
             yield from _trials_given(plain_sessions, found, rats)
-            yield from _trace_intervals(plain_sessions, found)
+            yield from _paired_uss(plain_sessions, found)
     yield from _currents(report, sessions)
     yield from _mix_ups(sessions)
 
@@ -194,9 +193,8 @@ def _stimuli(data: Dataset, sessions: Sequence[RecordedSession]) -> Iterator[str
         yield f"The {name} ({role}{as_role}) {text}."
 
 
-def _trace_intervals(
-    sessions: Sequence[RecordedSession], found: Sequence[Pairings]
-) -> Iterator[str]:
+def _paired_uss(sessions: Sequence[RecordedSession], found: Sequence[Pairings]) -> Iterator[str]:
+    """When they began: in the CS, or after a trace interval."""
     paired = defaultdict(list)
     for session, own in zip(sessions, found, strict=True):
         if own.count:
@@ -207,6 +205,8 @@ def _trace_intervals(
             yield f"In group {group}, a paired US began {text}."
     elif distinct_traces(found):
         yield f"A paired US began {next(iter(timing.values()))}."
+    elif seconds := [round(at / SECOND, 1) for own in found for at in own.us_at.tolist()]:
+        yield f"A paired US began {spread(seconds)} s after the CS's onset."
     if any(
         len(own.trace) and not each.log.planned for each, own in zip(sessions, found, strict=True)
     ):

@@ -54,6 +54,13 @@ def test_a_users_model_is_fitted_and_reported_like_a_built_in_one(tmp_path):
     assert len(list((tmp_path / "results/fits/figures").glob("*.svg"))) == 5
 
 
+def test_methods_says_which_shock_a_model_took_as_its_unit(tmp_path):
+    section = "fits: {models: rescorla_wagner, windows: [], magnitude: {duration: 2s}}"
+    make_study(tmp_path, SMALL.replace("fits: {models: []}", section))
+    fit(tmp_path, "rescorla_wagner")
+    assert "in proportion to its duration, and was 1 at 2 s." in context(tmp_path)["methods_text"]
+
+
 def test_a_study_with_no_test_trial_yet_has_empty_tables(tmp_path):
     make_study(tmp_path, SMALL.replace("models: []", "models: ls_ln"), days=3)
     assert fit(tmp_path, "ls_ln").empty

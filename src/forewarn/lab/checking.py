@@ -106,7 +106,8 @@ def load_checked(folder: Path | str) -> CheckedStudy:
         planned = _measured_trials(study, plans)
         _check_test_trials(study, planned)
         _check_contrasts(study, plans, planned)
-    return CheckedStudy(folder, study, plans, explain(study, plans, started))
+        family = _about_family(study, planned)
+    return CheckedStudy(folder, study, plans, explain(study, plans, started, family))
 
 
 def _check_imported(study: Study, folder: Path) -> Iterator[str]:
@@ -224,6 +225,18 @@ def _check_contrasts(study: Study, plans: Sequence[RatPlan], planned: pd.DataFra
             cues = ", ".join(sorted(tested["cue"].unique()))
             remedy = f"The tested cues are {cues}. Name one in each term, after a colon."
             raise PlanError(keys, f"the terms of {contrast.name} share no tested cue", remedy)
+
+
+def _about_family(study: Study, planned: pd.DataFrame) -> list[str]:
+    """A sentence if the written contrasts make more tests than their number, which costs power."""
+    contrasts = study_contrasts(study)
+    tests = comparisons(contrasts, select_test(planned, study), study)
+    if not study.analysis.contrasts or len(tests) <= len(contrasts):
+        return []
+    return [
+        "A contrast that names no cue, or no phase, is tested on each apart. So Holm's correction "
+        f"will be for {len(tests)} tests."
+    ]
 
 
 def _measured_trials(study: Study, plans: Sequence[RatPlan]) -> pd.DataFrame:

@@ -18,8 +18,13 @@ from forewarn.rig.day.progress import Progress
 from forewarn.schedules.phases import has_lever, layout_of
 
 
-def explain(study: Study, plans: Sequence[RatPlan], started: Sequence[str] = ()) -> str:
-    """The whole text. `started` is what to say of the shocks once rats have stored plans."""
+def explain(
+    study: Study, plans: Sequence[RatPlan], started: Sequence[str] = (), tests: Sequence[str] = ()
+) -> str:
+    """The whole text.
+
+    `started` is what to say of the shocks once rats have stored plans, and `tests` of the analysis.
+    """
     lines = [*_rats(study, plans), ""]
     if started:
         lines += [*started, "", "The design in study.yaml:"]
@@ -31,7 +36,7 @@ def explain(study: Study, plans: Sequence[RatPlan], started: Sequence[str] = ())
         day += max(each.sessions for each in own.values())
     if not started:
         lines += ["", *_shocks(study, plans)]
-    lines += ["", _work(plans), *_calendar(plans)]
+    lines += ["", _work(plans), *_calendar(plans), *tests]
     if study.analysis.measure == "freezing" and not study.simulated:
         lines.append(
             "The boxes do not measure freezing. Film the sessions, score the videos, and add the "

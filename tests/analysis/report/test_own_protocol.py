@@ -8,11 +8,14 @@ from scipy import stats
 
 from forewarn.analysis.behaviour.within_cs import timing_tables
 from forewarn.analysis.figures import behaviour
+from forewarn.analysis.report.inputs import ReportInput
+from forewarn.analysis.report.methods import methods
 from forewarn.api import StudyTables
 from forewarn.core.errors import InputError
 from forewarn.lab.checking import check_study, design_warnings, load_checked
 from forewarn.workflow.results.files import dataset
 from tests.analysis.made_protocols import run, write_study
+from tests.rig.day.made_labs import rehearse
 
 STUDY = """\
 groups: [serial, together]
@@ -106,3 +109,44 @@ def test_the_test_trials_of_two_phases_are_not_joined_by_a_line():
     table = table.assign(rat="R1", group="a", cue="tone", test_trial=1, ratio=0.2)
     titles = [axes.get_title("left") for axes in behaviour.trial_ratios(table, ["a"]).axes]
     assert titles == ["retrieval: tone", "extinction: tone"]
+
+
+def test_check_says_when_contrasts_make_more_tests_than_their_number(tmp_path):
+    def said(contrast):
+        text = check_study(write_study(tmp_path, STUDY + f'  contrasts: ["{contrast}"]'))
+        return " ".join(text.split())
+
+    # danger, other->danger and other+danger
+    assert "Holm's correction will be for 3 tests." in said("serial - together")
+    assert "Holm" not in said("serial:danger - together:danger")
+
+
+def test_methods_gives_the_tone_and_the_time_of_the_shock_in_a_contingency_design(tmp_path):
+    study = """\
+groups: [G]
+rats_per_group: 2
+boxes: {operant: [1, 2]}
+rig: {tone: 3kHz}
+shock: {placement: 10s}
+phases: [{name: test, food: VI 60s, trials: {G: "[1-0;2/10(20min)]"}}]
+fits: {models: []}
+"""
+    rehearse(write_study(tmp_path, study))
+    tables = StudyTables(tmp_path / "rehearsal")
+    text = " ".join(text for _, text in methods(ReportInput(tables.data, tables)))
+    assert "“tone” was a square wave of 3 kHz" in text
+    assert "A paired US began 10 s after the CS's onset." in text
+
+
+def test_a_session_with_no_cue_is_not_counted_as_a_trial(tmp_path, report):
+    study = """\
+groups: [G]
+rats_per_group: 2
+trial_types: {paired: {tone: 20s, shock: {at: 19s}}}
+phases:
+  - {name: habituation, duration: 5min}
+  - {name: test, timing: {iti: 1min}, each_session: {paired: 3}}
+analysis: {measure: freezing}
+fits: {models: []}
+"""
+    assert "4 sessions · 6 measured trials" in report(run(tmp_path, study))
