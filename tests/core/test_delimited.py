@@ -137,7 +137,7 @@ def test_a_sheet_with_an_extension_of_excels_is_read_with_no_warning(tmp_path):
             book.writestr(name, saved.read(name).replace(b"</worksheet>", extension))
     code = (
         "import pathlib; from forewarn.core.files.delimited import read_table;"
-        "print(len(read_table(pathlib.Path('t.xlsx'), ('rat', 'weight')).rows))"
+        "print(len(read_table(pathlib.Path('t.xlsx'), ('rat', 'weight'))))"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert (done.stdout.strip(), done.stderr) == (b"1", b"")
