@@ -1,8 +1,10 @@
 """A record's entries as events, and a summary of the rest of it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +32,7 @@ from forewarn.core.record.entries import RESTORE, parse_entries
 from forewarn.core.record.outcome import outcome_of
 from forewarn.core.record.reasons import in_words, reason_for_skip
 from forewarn.core.record.scores import read_scores, read_source
+from forewarn.core.study.hardware import Hardware, Line
 
 _VALUE = " value="
 _REMARKS = ("fault", "skipped", "note")
@@ -94,6 +97,10 @@ class RecordSummary:
     """The threshold and shortest bout by which its freezing was scored from a motion trace."""
     timetabled: tuple[str, ...] = ()
     """The events whose times were typed in a profile's timetable, and not logged."""
+    lines: tuple[Line, ...] = ()
+    """The cues and signals that a box gave, as they were set on that day."""
+    seed: int | None = None
+    """The study file's on that day, if the record has it."""
 
 
 @dataclass(frozen=True)
@@ -182,6 +189,8 @@ def contents_of(record: Record) -> RecordContents:
         drift=drift_of(clock),
         bout_rule=_bout_rule(record.settings),
         timetabled=tuple(name for name in _in_timetables(record.settings) if name in events),
+        lines=tuple(line for line in _stimulus_lines(record.settings) if line.name in events),
+        seed=record.settings.get("seed"),
     )
     return RecordContents(events, summary)
 
@@ -202,6 +211,17 @@ def _in_timetables(settings: Mapping[str, Any]) -> list[str]:
     profile = settings.get("profile") or {}
     timetables = [profile.get("timetable", {}), *profile.get("phase_timetables", {}).values()]
     return sorted({name for timetable in timetables for name in timetable})
+
+
+def _stimulus_lines(settings: Mapping[str, Any]) -> tuple[Line, ...]:
+    return _lines_of_rig(json.dumps(settings["rig"])) if "rig" in settings else ()
+
+
+@cache
+def _lines_of_rig(rig: str) -> tuple[Line, ...]:
+    """From JSON, which is the same in most of a study's records, and so is checked once."""
+    hardware = Hardware.model_validate(json.loads(rig))
+    return tuple(hardware.lines[name] for name in hardware.stimulus_lines)
 
 
 def _from_edges(

@@ -11,6 +11,7 @@ from forewarn.analysis.dataset.record_cache import ParsedFolder
 from forewarn.analysis.dataset.record_events import PlanSummary, Remark, is_imported
 from forewarn.core.events import SessionEvents
 from forewarn.core.record import Header
+from forewarn.core.study.lines import Line
 from forewarn.core.study.model import Study
 
 ONE_GROUP = "all"
@@ -38,7 +39,9 @@ class RecordedSession:
     """Of the board's clock, as in `core.drift`, if its record shows it."""
     bout_rule: tuple[float, str] | None = None
     timetabled: tuple[str, ...] = ()
-    """These two are as in `RecordSummary`."""
+    lines: tuple[Line, ...] = ()
+    seed: int | None = None
+    """These four are as in `RecordSummary`."""
 
     @property
     def imported(self) -> bool:
@@ -96,6 +99,8 @@ def recorded_sessions(parsed: ParsedFolder, study: Study) -> list[RecordedSessio
                 drift=summary.drift,
                 bout_rule=summary.bout_rule,
                 timetabled=summary.timetabled,
+                lines=summary.lines,
+                seed=summary.seed,
             )
         )
     return sessions

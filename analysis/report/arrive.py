@@ -95,4 +95,13 @@ def _randomisation(data: Dataset) -> str:
     if is_shuffled:
         listed = any(isinstance(own, tuple) for own in lists)
         orders = f" Trial orders were shuffled{' unless given as a list' if listed else ''}."
-    return f"{groups}.{orders} The seed is {study.seed}."
+    return f"{groups}.{orders} {_seeds(data)}"
+
+
+def _seeds(data: Dataset) -> str:
+    """By the records, since the study file may have been edited after they were made."""
+    recorded = {session.seed for session in data.sessions if session.seed is not None}
+    seeds = sorted(recorded) or [data.study.seed]
+    if len(seeds) == 1:
+        return f"The seed is {seeds[0]}."
+    return f"The seed was changed during the study: the records have {joined(map(str, seeds))}."

@@ -81,7 +81,7 @@ def _apparatus(report: ReportInput) -> Iterator[str]:
             f"Sessions ran on {boxes} with Forewarn's firmware ({joined(firmware)}), which timed "
             "every event. All counts below are of the events delivered."
         )
-        yield from lines_used(data)
+        yield from lines_used(data.sessions)
     if imported := sum(session.imported for session in data.sessions):
         yield f"The records of {counted(imported, 'session')} came from other equipment's files."
     if note := timetable_note(data):

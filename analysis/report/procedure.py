@@ -21,9 +21,12 @@ from forewarn.analysis.report.inputs import ReportInput
 from forewarn.core.events import PlannedTrial, SessionEvents
 from forewarn.core.plan import SHOCK
 from forewarn.core.study.analysis import JITTER
+from forewarn.core.study.lines import Line
 from forewarn.core.study.model import Study
 from forewarn.core.units import MILLISECOND, SECOND
 from forewarn.core.words import counted
+
+_STEADY = "switched by a steady level"
 
 
 class _Delivered(NamedTuple):
@@ -54,19 +57,28 @@ def timetable_note(data: Dataset) -> str:
     return f"The times of {joined(names, 50)} came from a timetable, and were not recorded."
 
 
-def lines_used(data: Dataset) -> Iterator[str]:
-    """A sentence on each delivered cue or signal that the study file makes a sound or a train."""
-    for name, line in data.study.rig.lines.items():
-        if name not in data.study.rig.stimulus_lines or not any(len(g[name]) for g in data.logs):
-            continue
-        traits = [f"a square wave of {line.frequency / 1000:g} kHz"] if line.frequency else []
-        if line.pulses:
-            on, off = (plain(time / MILLISECOND) for time in line.pulses)
-            traits.append(f"pulsed ({on} ms on, {off} ms off)")
-        if not line.is_cue:
-            traits.append("and was not treated as a cue" if traits else "not treated as a cue")
-        if traits:
-            yield f"The stimulus “{name}” was {', '.join(traits)}."
+def lines_used(sessions: Sequence[RecordedSession]) -> Iterator[str]:
+    """A sentence on each cue or signal that the records show to have been a sound or a train."""
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for session in sessions:
+        for line in session.lines:
+            forms[line.name][_form_of(line)] += 1
+    for name, own in forms.items():
+        if len(own) > 1:
+            parts = (f"{form} in {counted(count, 'session')}" for form, count in own.items())
+            yield f"The stimulus “{name}” was changed during the study. It was {'; '.join(parts)}."
+        elif _STEADY not in own:
+            yield f"The stimulus “{name}” was {next(iter(own))}."
+
+
+def _form_of(line: Line) -> str:
+    traits = [f"a square wave of {line.frequency / 1000:g} kHz"] if line.frequency else []
+    if line.pulses:
+        on, off = (plain(time / MILLISECOND) for time in line.pulses)
+        traits.append(f"pulsed ({on} ms on, {off} ms off)")
+    if not line.is_cue:
+        traits.append("and was not treated as a cue" if traits else "not treated as a cue")
+    return ", ".join(traits) or _STEADY
 
 
 def place(sessions: Sequence[RecordedSession], report: ReportInput) -> str:
