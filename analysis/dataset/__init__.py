@@ -10,6 +10,7 @@ from forewarn.analysis.dataset.counted import counted_trials
 from forewarn.analysis.dataset.event_spelling import respelled
 from forewarn.analysis.dataset.factors import Factors, rat_factors
 from forewarn.analysis.dataset.history_summary import AmendmentSummary
+from forewarn.analysis.dataset.known_lines import check_lines_known
 from forewarn.analysis.dataset.ordering import group_order, natural_order
 from forewarn.analysis.dataset.record_cache import parse_folder
 from forewarn.analysis.dataset.recorded_session import (
@@ -106,6 +107,7 @@ def load_dataset(folder: Path, study: Study, cores: int = 1) -> Dataset:
     parsed = parse_folder(folder / study.records, folder / CACHE, cores)
     history = parsed.history
     sessions = with_gaps(_as_analysed(recorded_sessions(parsed, study), folder, study))
+    check_lines_known(sessions, folder, study)
     excluded_rats = {*history.excluded_rats, *_excluded_by_labels(sessions)}
     return Dataset(
         study=study,

@@ -19,7 +19,7 @@ from forewarn.analysis.dataset.recorded_session import RecordedSession
 from forewarn.analysis.report.delivery import NO_GROUP
 from forewarn.analysis.report.inputs import ReportInput
 from forewarn.core.events import PlannedTrial, SessionEvents
-from forewarn.core.plan import SHOCK
+from forewarn.core.plan import CUES, SHOCK
 from forewarn.core.study.analysis import JITTER
 from forewarn.core.study.lines import Line
 from forewarn.core.study.model import Study
@@ -122,7 +122,7 @@ def _in_order(study: Study, types: Iterable[str]) -> list[str]:
 def _delivered_trials(
     study: Study, logs: Sequence[SessionEvents]
 ) -> Iterator[tuple[SessionEvents, PlannedTrial, tuple[_Delivered, ...]]]:
-    lines = [*study.rig.stimulus_lines, SHOCK]
+    lines = list(dict.fromkeys([*CUES, *study.rig.stimulus_lines, SHOCK]))
     for log in logs:
         for trial in log.trials:
             if stimuli := _delivered(log, trial, lines):

@@ -1,5 +1,6 @@
 """The report says what the records say, whatever has been done to the study file since."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from forewarn.analysis.report.arrive import arrive_items
 from forewarn.analysis.report.inputs import ReportInput
 from forewarn.analysis.report.methods import methods
 from forewarn.api import StudyTables
+from forewarn.core.errors import InputError
 from tests.analysis.made_protocols import write_study
 from tests.rig.day.made_labs import rehearse
 
@@ -59,6 +61,33 @@ def test_an_edit_between_two_days_is_told(tmp_path, tone, later):
         f"{later} in 2 sessions."
     ) in text
     assert "The seed was changed during the study: the records have 3 and 4." in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name"),
+    [
+        ("buzzer", "beeper", "buzzer"),
+        ("laser", "opto", "laser"),
+        ("{pin: D6, pulses: {on: 250ms, off: 750ms}}", "none", "light"),
+    ],
+)
+def test_a_line_that_was_given_cannot_lose_its_name(tmp_path, old, new, name):
+    study = STUDY.replace("{tone: 10s,", "{buzzer: 10s,")
+    rehearse(write_study(tmp_path, study))
+    write_study(tmp_path, study.replace(old, new))
+    with pytest.raises(InputError, match=rf"rig.pins.*no {name},.*Put {name} back") as raised:
+        said(tmp_path / "rehearsal")
+    assert f"{tmp_path.name}{os.sep}study.yaml, line 7" in str(raised.value)
+    write_study(tmp_path, study)
+    assert "The cues (CSs) were light and buzzer." in said(tmp_path / "rehearsal")
+
+
+def test_the_usual_light_is_still_analysed_once_it_has_no_pin(tmp_path):
+    study = STUDY.replace("    buzzer: {pin: A1, frequency: 1kHz}\n", "")
+    rehearse(write_study(tmp_path, study))
+    write_study(tmp_path, study.replace("{pin: D6, pulses: {on: 250ms, off: 750ms}}", "none"))
+    assert set(StudyTables(tmp_path / "rehearsal")["ratios"]["cue"]) == {"tone+light"}
+    assert "the light for 10 s" in said(tmp_path / "rehearsal")
 
 
 def test_records_of_format_1_give_their_own_tone(tmp_path):
