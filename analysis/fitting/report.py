@@ -142,7 +142,7 @@ def _magnitude_text(unit: UnitShock) -> str:
     if unit.current:
         sizes["current"] = f"{unit.current:g} mA"
     if unit.duration:
-        sizes["duration"] = f"{unit.duration / SECOND:g} s"
+        sizes["duration"] = seconds_text(unit.duration / SECOND)
     return (
         f"The size of each US was in proportion to its {' and '.join(sizes)}, and was 1 at "
         f"{' and '.join(sizes.values())}."

@@ -105,8 +105,7 @@ def load_checked(folder: Path | str) -> CheckedStudy:
         check_target(study.analysis.counting.target, [], [], study)
         planned = _measured_trials(study, plans)
         _check_test_trials(study, planned)
-        _check_contrasts(study, plans, planned)
-        family = _about_family(study, planned)
+        family = _check_contrasts(study, plans, planned)
     return CheckedStudy(folder, study, plans, explain(study, plans, started, family))
 
 
@@ -200,8 +199,11 @@ def _check_test_trials(study: Study, planned: pd.DataFrame) -> None:
             raise PlanError(("analysis", "test", "trials"), problem, f"Choose from 1..{most}.")
 
 
-def _check_contrasts(study: Study, plans: Sequence[RatPlan], planned: pd.DataFrame) -> None:
-    """Each term must be known, and each written contrast must have test trials to compare."""
+def _check_contrasts(study: Study, plans: Sequence[RatPlan], planned: pd.DataFrame) -> list[str]:
+    """Each term must be known, and each written contrast must have test trials to compare.
+
+    Returns a sentence if those contrasts make more tests than their number, which costs power.
+    """
     keys = ("analysis", "contrasts")
     contrasts = study_contrasts(study)
     check_tested(contrasts, study, planned)
@@ -209,11 +211,11 @@ def _check_contrasts(study: Study, plans: Sequence[RatPlan], planned: pd.DataFra
     factors = rat_factors(study, allocations=[plan.allocation for plan in plans])
     tests = comparisons(contrasts, tested, study)
     if not study.analysis.contrasts:
-        return
+        return []
     if tested.empty and (problem := missing_lever(study, plans)):
         raise PlanError(keys, problem, LEVER_REMEDY)
     if planned.empty:
-        return
+        return []
     terms = {name: contrast.term(name) for contrast in contrasts for name in contrast.weights}
     if empty := [name for name, term in terms.items() if term.rows(tested, factors).empty]:
         remedy = "Name what the test gives, or choose other trials under analysis.test."
@@ -225,13 +227,7 @@ def _check_contrasts(study: Study, plans: Sequence[RatPlan], planned: pd.DataFra
             cues = ", ".join(sorted(tested["cue"].unique()))
             remedy = f"The tested cues are {cues}. Name one in each term, after a colon."
             raise PlanError(keys, f"the terms of {contrast.name} share no tested cue", remedy)
-
-
-def _about_family(study: Study, planned: pd.DataFrame) -> list[str]:
-    """A sentence if the written contrasts make more tests than their number, which costs power."""
-    contrasts = study_contrasts(study)
-    tests = comparisons(contrasts, select_test(planned, study), study)
-    if not study.analysis.contrasts or len(tests) <= len(contrasts):
+    if len(tests) <= len(contrasts):
         return []
     return [
         "A contrast that names no cue, or no phase, is tested on each apart. So Holm's correction "
