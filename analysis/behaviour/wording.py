@@ -57,7 +57,7 @@ def p_is(p: float) -> str:
 
 def plain(value: float) -> str:
     """A number to two decimals at most, with no zeros at the end."""
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
+    return f"{value:z,.2f}".rstrip("0").rstrip(".")
 
 
 def spread(values: Iterable[float]) -> str:

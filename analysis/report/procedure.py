@@ -60,9 +60,14 @@ def timetable_note(data: Dataset) -> str:
 def lines_used(sessions: Sequence[RecordedSession]) -> Iterator[str]:
     """A sentence on each cue or signal that the records show to have been a sound or a train."""
     forms: dict[str, Counter[str]] = defaultdict(Counter)
-    for session in sessions:
-        for line in session.lines:
-            forms[line.name][_form_of(line)] += 1
+    # A session that was taken up again has a record for each part, and counts once.
+    given = dict.fromkeys(
+        (each.log.subject, each.log.labels.get("phase"), each.log.session, line)
+        for each in sessions
+        for line in each.lines
+    )
+    for *_, line in given:
+        forms[line.name][_form_of(line)] += 1
     for name, own in forms.items():
         if len(own) > 1:
             parts = (f"{form} in {counted(count, 'session')}" for form, count in own.items())
@@ -177,7 +182,7 @@ def _delivered(
         events = log[line]
         own = slice(*events.onset.searchsorted([trial.onset - JITTER, trial.end - JITTER]))
         for onset, duration in zip(events.onset[own], events.duration[own], strict=True):
-            at, length = (round(int(time) / SECOND, 2) + 0.0 for time in (onset - zero, duration))
+            at, length = (round(int(time) / SECOND, 2) for time in (onset - zero, duration))
             found.append(_Delivered(at, length, log.role_of(line)))
     return tuple(sorted(found))
 

@@ -9,6 +9,7 @@ import pytest
 from forewarn.analysis.report.arrive import arrive_items
 from forewarn.analysis.report.inputs import ReportInput
 from forewarn.analysis.report.methods import methods
+from forewarn.analysis.report.procedure import lines_used
 from forewarn.api import StudyTables
 from forewarn.core.errors import InputError
 from tests.analysis.made_protocols import write_study
@@ -80,6 +81,13 @@ def test_a_line_that_was_given_cannot_lose_its_name(tmp_path, old, new, name):
     assert f"{tmp_path.name}{os.sep}study.yaml, line 7" in str(raised.value)
     write_study(tmp_path, study)
     assert "The cues (CSs) were light and buzzer." in said(tmp_path / "rehearsal")
+
+
+def test_a_session_in_two_parts_counts_once(tmp_path):
+    rehearse(write_study(tmp_path, STUDY))
+    rehearse(write_study(tmp_path, EDITED))
+    first, *others = StudyTables(tmp_path / "rehearsal").data.sessions
+    assert "3 kHz in 2 sessions;" in next(lines_used([first, first, *others]))
 
 
 def test_the_usual_light_is_still_analysed_once_it_has_no_pin(tmp_path):

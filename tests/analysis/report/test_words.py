@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from forewarn.analysis.behaviour.wording import spread
 from forewarn.analysis.dataset.record_events import Remark
 from forewarn.analysis.report.answer import answer, main_figure
 from forewarn.analysis.report.claims import claim
@@ -162,3 +163,8 @@ def test_a_skipped_pellet_is_a_fault_unless_the_operator_stopped(small, reason, 
     assert remarks(data)["text"].item().endswith(words)
     flags = quality_flags(replace(small, data=data))
     assert any("skipped: feeder" in flag.text for flag in flags) == flagged
+
+
+def test_a_shock_logged_just_before_its_cue_is_not_at_minus_zero():
+    assert spread([-0.001, 0.0]) == "0"
+    assert spread([-0.5, 0.0]) == "-0.5 to 0"
